@@ -1,0 +1,66 @@
+"""Compiled loops and the arrays that they work on."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike, NDArray
+
+Array: TypeAlias = NDArray[Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba tests every signed index for a negative value; the hot loops index with this type to avoid that.
+unsigned = np.uint64
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop that releases the GIL and is cached on disk.
+
+    Kernels allocate nothing, so Numba's reference counting is off: threads would contend for the counters.
+    """
+    return cast(Function, numba.njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(function))
+
+
+def scratch(length: int, dtype: DTypeLike) -> Array:
+    """Like `np.empty`, from Arrow's pool, which reuses pages between batches where malloc faults them in anew."""
+    return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
+
+
+def offsets_of(lengths: Array) -> Array:
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Array, lengths: Array) -> Array:
+    """The concatenation of `range(start, start + length)` for each pair."""
+    offsets = offsets_of(lengths)
+    return cast(Array, np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]))
+
+
+def read_only(buffer: Any) -> Array:
+    """The bytes of `buffer`, always with the same Numba type, so that a kernel is compiled once."""
+    data = np.frombuffer(buffer or b"", np.uint8)
+    data.flags.writeable = False
+    return data
+
+
+def arrow_strings(data: Any, offsets: Array, kind: pa.DataType | None = None) -> pa.Array:
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(data)]
+    return pa.Array.from_buffers(kind or pa.large_string(), len(offsets) - 1, buffers)
+
+
+def string_parts(strings: pa.Array) -> tuple[Array, Array]:
+    """The bytes and the offsets of a large string or binary array."""
+    _, offsets, data = strings.buffers()
+    if not len(strings):
+        return read_only(b""), np.zeros(1, np.int64)
+    return read_only(data), np.frombuffer(offsets, np.int64, len(strings) + 1, strings.offset * 8).copy()
+
+
+def take(values: pa.Array | pa.RecordBatch, positions: Array) -> Any:
+    # Arrow would convert the positions with `pa.array`, which imports pandas: a third of a second.
+    positions = np.ascontiguousarray(positions, np.int64)
+    return values.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, pa.py_buffer(positions)]))

@@ -1,0 +1,1 @@
+"""Rows in and out: readers, writers, downloads and filters."""

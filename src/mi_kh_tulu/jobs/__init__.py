@@ -1,0 +1,1 @@
+"""What researchers do with their own data: check, clean and score."""

@@ -1,0 +1,93 @@
+"""Notice reference columns that are the other way round, which would hide nearly every leak."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mi_kh_tulu.arrays import Array, ranges
+from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.leaks.batch import Reference
+from mi_kh_tulu.leaks.policy import Policy
+from mi_kh_tulu.rows import Rows
+from mi_kh_tulu.text.forms import Forms
+from mi_kh_tulu.text.lexicon import Lexicon
+from mi_kh_tulu.text.texts import Texts
+
+_SAMPLED_REFERENCE_ROWS, _SAMPLED_EVALUATION_ROWS = 100, 2000
+_BLOCK_BITS = 7  # A script has a block or two of 128 code points.
+_BLOCKS = 0x110000 >> _BLOCK_BITS
+_FIRST_LETTER = 0x41
+_LATIN_AND_SYMBOLS = np.r_[0:7, 0x3C:0x3E, 0x40:0x58]
+_ENOUGH_ROWS = 3
+
+
+class ReversedColumnsError(InputError):
+    """Callers add the option that fixes it."""
+
+    def __init__(self, rows: Rows) -> None:
+        self.file = str(rows.files[0])
+        where = f" from about line {rows.lines[0]} on" if rows.lines[0] > 10 else ""
+        super().__init__(
+            f"{self.file}: the columns look reversed{where}: by script or vocabulary, its first column is in the "
+            "language of the test set's second, and its second in that of the first"
+        )
+
+
+class Votes(NamedTuple):
+    """How many sampled rows look the right way round, how many reversed, and whether that is enough to stop."""
+
+    straight: int = 0
+    crossed: int = 0
+    decisive: bool = False
+
+    def looks_reversed(self, *, is_first_batch: bool) -> bool:
+        # A file's last batch may be a row or two, which prove little against all that came before.
+        return self.crossed > self.straight and (self.crossed >= _ENOUGH_ROWS or (is_first_batch and self.decisive))
+
+
+class Orientation:
+    def __init__(self, sides: tuple[Forms, Forms], is_pair: Array, policy: Policy) -> None:
+        self._finds_swapped_rows = policy.is_strict
+        rows = _spread(np.flatnonzero(is_pair), _SAMPLED_EVALUATION_ROWS)
+        keys = [side.key.take(rows) for side in sides]
+        source_tokens, target_tokens = (key.tokens()[0] for key in keys)
+        self._words = Lexicon(Texts.concat([source_tokens, target_tokens]))
+        self._word_side = _leaning(*np.split(self._words.ids, [len(source_tokens)]), len(self._words))
+        self._block_side = _leaning(*(_blocks(key)[0] for key in keys), _BLOCKS)
+
+    def votes(self, reference: Reference) -> Votes:
+        if not reference.is_pair:
+            return Votes()
+        rows = _spread(np.arange(len(reference)), _SAMPLED_REFERENCE_ROWS)
+        first, second = (self._lean(forms.key.take(rows)) for forms in reference.forms.values())
+        # Either column may be in some third language, so one vote is enough unless the other contradicts it.
+        straight, crossed = int(np.sum(first > second)), int(np.sum(first < second))
+        return Votes(straight, crossed, 2 * crossed >= len(rows) or not self._finds_swapped_rows)
+
+    def _lean(self, keys: Texts) -> Array:
+        """For each text, 1 if it looks like an evaluation source, -1 if like a target, else 0."""
+        tokens, offsets = keys.tokens()
+        token_rows = np.repeat(np.arange(len(keys)), np.diff(offsets))
+        by_words = np.bincount(token_rows, self._word_side[self._words.find(tokens)], len(keys))
+        blocks, block_rows = _blocks(keys)
+        by_script = np.bincount(block_rows, self._block_side[blocks], len(keys))
+        return np.sign(np.where(by_words != 0, by_words, by_script))
+
+
+def _spread(rows: Array, count: int) -> Array:
+    return rows[:: len(rows) // count + 1]
+
+
+def _blocks(texts: Texts) -> tuple[Array, Array]:
+    """Roughly the script of each letter, and its row."""
+    points, rows = texts.points[ranges(texts.starts, texts.lengths)], np.repeat(np.arange(len(texts)), texts.lengths)
+    letters = points >= _FIRST_LETTER
+    blocks = points[letters] >> _BLOCK_BITS
+    return np.where(np.isin(blocks, _LATIN_AND_SYMBOLS), 0, blocks), rows[letters]
+
+
+def _leaning(in_source: Array, in_target: Array, count: int) -> Array:
+    """For each id, 1 if its share is several times larger among sources, -1 if among targets; then 0 for `ABSENT`."""
+    source, target = (np.bincount(ids, minlength=count + 1) / max(len(ids), 1) for ids in (in_source, in_target))
+    leaning: Array = (source > 4 * target).astype(np.int8) - (target > 4 * source)
+    return leaning

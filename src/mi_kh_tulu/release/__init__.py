@@ -1,0 +1,1 @@
+"""Releases: recipes, building, verifying, the card and the Hub."""

@@ -1,0 +1,59 @@
+"""Rows of one or two columns, each remembering where it came from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+
+from mi_kh_tulu.arrays import Array, string_parts, take
+
+BATCH_BYTES = 1 << 22
+
+
+class Row(NamedTuple):
+    file: str
+    line: int
+    source: str
+    target: str | None = None
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Columns are Arrow large strings without nulls. One column means monolingual text."""
+
+    columns: tuple[pa.Array, ...]
+    files: Array
+    lines: Array
+
+    @classmethod
+    def of(cls, columns: Sequence[pa.Array], file: str, lines: Array) -> Self:
+        return cls(tuple(columns), np.broadcast_to(np.array(file, object), len(lines)), lines)
+
+    @classmethod
+    def concat(cls, parts: Sequence["Rows"]) -> Self:
+        columns = tuple(map(pa.concat_arrays, zip(*(part.columns for part in parts), strict=True)))
+        return cls(columns, np.concatenate([p.files for p in parts]), np.concatenate([p.lines for p in parts]))
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def with_columns(self, columns: Sequence[pa.Array]) -> "Rows":
+        return Rows(tuple(columns), self.files, self.lines)
+
+    def take(self, positions: Array) -> "Rows":
+        columns = tuple(take(column, positions) for column in self.columns)
+        return Rows(columns, self.files[positions], self.lines[positions])
+
+    def batches(self) -> Iterator["Rows"]:
+        """The same rows in pieces of about `BATCH_BYTES`."""
+        offsets = sum(string_parts(column)[1] for column in self.columns) + np.arange(len(self) + 1)
+        cuts = np.flatnonzero(np.diff((offsets[:-1] - offsets[0]) // BATCH_BYTES, prepend=-1)).tolist()
+        for start, end in pairwise([*cuts, len(self)]):
+            columns = tuple(column[start:end] for column in self.columns)
+            yield Rows(columns, self.files[start:end], self.lines[start:end])
+
+    def to_list(self) -> list[Row]:
+        return list(map(Row, self.files, self.lines.tolist(), *(column.to_pylist() for column in self.columns)))

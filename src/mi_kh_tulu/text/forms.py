@@ -1,0 +1,58 @@
+"""One column of sentences in each of its forms, each computed when it is first needed."""
+
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+import pyarrow as pa
+
+from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.text.clean import clean
+from mi_kh_tulu.text.fold import fold
+from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text.wordmap import WordMap
+
+
+def _key_word(word: str) -> str:
+    return word.lower().replace("'", "").replace('"', "")
+
+
+# A capital sigma has two lower-case forms, chosen by its place in the word.
+_key = WordMap(_key_word, joins_marks=False, contextual="Σ")
+
+
+class Forms:
+    def __init__(self, raw: pa.Array) -> None:
+        self._raw = raw
+
+    @cached_property
+    def cleaned(self) -> Texts:
+        return clean(Texts.from_arrow(self._raw))
+
+    @cached_property
+    def key(self) -> Texts:
+        return _key(self.cleaned)
+
+    @cached_property
+    def folded(self) -> Texts:
+        return fold(self.key)
+
+    @cached_property
+    def _split(self) -> tuple[Texts, Array]:
+        return self.key.tokens()
+
+    @property
+    def tokens(self) -> Texts:
+        """The tokens of all rows, one after another."""
+        return self._split[0]
+
+    @property
+    def token_offsets(self) -> Array:
+        return self._split[1]
+
+    @property
+    def token_counts(self) -> Array:
+        return np.diff(self.token_offsets)
+
+    def named(self, form: str) -> Texts:
+        return cast(Texts, getattr(self, form))

@@ -1,0 +1,88 @@
+"""Numbers for distinct strings, by a hash table that confirms every match against the text."""
+
+import numpy as np
+
+from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
+from mi_kh_tulu.text.texts import Parts, Texts
+
+ABSENT = -1
+MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Lexicon:
+    """The distinct strings of `texts`, numbered in order of first appearance. The empty string is never one."""
+
+    def __init__(self, texts: Texts) -> None:
+        size = 1 << max(4, (3 * len(texts)).bit_length())
+        self._slots = np.zeros((size, 2), np.uint32)  # Hash, then number + 1.
+        self.ids = np.empty(len(texts), np.int32)
+        entries = texts.points, np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
+        count = _look_up(texts.parts, self._slots, entries, self.ids, True)
+        self.entries = Texts(texts.points, entries[1][:count], entries[2][:count])
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def find(self, texts: Texts) -> Array:
+        """The number of each string, or `ABSENT`."""
+        ids = scratch(len(texts), np.int32)
+        _look_up(texts.parts, self._slots, self.entries.parts, ids, False)
+        return ids
+
+    def first_rows(self) -> Array:
+        """For each distinct string, the row that it first appears in."""
+        return np.flatnonzero(np.diff(np.maximum.accumulate(self.ids), prepend=ABSENT))
+
+
+def repeats(texts: Texts) -> tuple[Array, Array]:
+    """The rows that repeat an earlier one, and the first row with the same text."""
+    lexicon = Lexicon(texts)
+    rows = np.flatnonzero(lexicon.ids != ABSENT)
+    firsts = lexicon.first_rows()[lexicon.ids[rows]]
+    return rows[firsts != rows], firsts[firsts != rows]
+
+
+def tuples(*columns: Array) -> Texts:
+    """Rows of lexicon numbers as strings, so that they can be numbered in turn. Empty where one is absent."""
+    table = np.stack(columns, axis=1).astype(np.int32, copy=False)
+    starts = np.arange(len(table)) * len(columns)
+    present = np.logical_and.reduce([column != ABSENT for column in columns])
+    return Texts(table.ravel().view(np.uint32), starts, starts + len(columns)).only(present)
+
+
+@kernel
+def same(first: Array, second: Array) -> bool:
+    if len(first) != len(second):
+        return False
+    at = 0
+    while at < len(first) and first[unsigned(at)] == second[unsigned(at)]:
+        at += 1
+    return at == len(first)
+
+
+@kernel
+def _look_up(texts: Parts, slots: Array, entries: Parts, ids: Array, insert: bool) -> int:
+    points, starts, ends = texts
+    count, mask = 0, unsigned(len(slots) - 1)
+    for row in range(len(starts)):
+        ids[row] = ABSENT
+        text = points[unsigned(starts[row]) : unsigned(ends[row])]
+        if not len(text):
+            continue
+        state = unsigned(0)
+        for at in range(len(text)):
+            state = (state << unsigned(13) | state >> unsigned(51)) + unsigned(text[at])
+        digest = (state ^ state >> unsigned(29)) * MIX >> unsigned(32)
+        slot = digest & mask
+        while slots[slot, 1]:
+            entry = unsigned(slots[slot, 1] - 1)
+            if slots[slot, 0] == digest and same(text, entries[0][entries[1][entry] : entries[2][entry]]):
+                ids[row] = entry
+                break
+            slot = slot + unsigned(1) & mask
+        else:
+            if insert:
+                entries[1][count], entries[2][count], ids[row] = starts[row], ends[row], count
+                count += 1
+                slots[slot, 0], slots[slot, 1] = digest, count
+    return count

@@ -1,0 +1,152 @@
+"""Many strings as spans of one array of code points, the layout that the compiled loops read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self, cast
+
+import numpy as np
+import pyarrow as pa
+
+from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, string_parts, unsigned
+
+SPACE = 0x20
+
+
+@dataclass(frozen=True)
+class Texts:
+    """String `i` is `points[starts[i]:ends[i]]`. Spans may leave gaps, overlap and come in any order."""
+
+    points: Array
+    starts: Array
+    ends: Array
+
+    @classmethod
+    def from_arrow(cls, strings: pa.Array) -> Self:
+        """Decode a large string array, which must be valid UTF-8 without nulls."""
+        data, offsets = string_parts(strings)
+        points = scratch(offsets[-1] - offsets[0], np.uint32)
+        _decode(data, offsets, points)
+        return cls(points[: offsets[-1]], offsets[:-1], offsets[1:])
+
+    @classmethod
+    def from_strings(cls, strings: Sequence[str]) -> Self:
+        offsets = offsets_of(np.fromiter(map(len, strings), np.int64, len(strings)))
+        return cls(np.frombuffer(bytearray("".join(strings), "utf-32-le"), np.uint32), offsets[:-1], offsets[1:])
+
+    @classmethod
+    def concat(cls, parts: Sequence["Texts"]) -> Self:
+        shifts = offsets_of(np.array([len(part.points) for part in parts]))
+        return cls(
+            np.concatenate([part.points for part in parts], out=scratch(shifts[-1], np.uint32)),
+            np.concatenate([part.starts + shift for part, shift in zip(parts, shifts, strict=False)]),
+            np.concatenate([part.ends + shift for part, shift in zip(parts, shifts, strict=False)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    @property
+    def parts(self) -> tuple[Array, Array, Array]:
+        return self.points, self.starts, self.ends
+
+    @property
+    def lengths(self) -> Array:
+        return cast(Array, self.ends - self.starts)
+
+    def take(self, rows: Array) -> "Texts":
+        return Texts(self.points, self.starts[rows], self.ends[rows])
+
+    def only(self, wanted: Array) -> "Texts":
+        """The same rows, empty where `wanted` is false."""
+        return Texts(self.points, self.starts, np.where(wanted, self.ends, self.starts))
+
+    def replace(self, rows: Array, others: "Texts") -> "Texts":
+        chosen = np.arange(len(self))
+        chosen[rows] = np.arange(len(self), len(self) + len(others))
+        return Texts.concat([self, others]).take(chosen)
+
+    def to_arrow(self) -> pa.Array:
+        data, offsets = scratch(4 * self.lengths.sum(), np.uint8), np.zeros(len(self) + 1, np.int64)
+        _encode(self.parts, data, offsets)
+        return arrow_strings(data[: offsets[-1]].copy(), offsets)
+
+    def to_strings(self) -> list[str]:
+        return cast(list[str], self.to_arrow().to_pylist())
+
+    def tokens(self) -> tuple["Texts", Array]:
+        """The space-separated tokens of all rows, and the offset of each row's first token."""
+        room = self.lengths.sum() // 2 + len(self) + 1
+        starts, ends, offsets = scratch(room, np.int64), scratch(room, np.int64), np.zeros(len(self) + 1, np.int64)
+        _split(self.parts, starts, ends, offsets)
+        return Texts(self.points, starts[: offsets[-1]], ends[: offsets[-1]]), offsets
+
+
+Parts = tuple[Array, Array, Array]
+
+
+@kernel
+def _decode(data: Array, offsets: Array, points: Array) -> None:
+    """Turn byte offsets into code point offsets, in place."""
+    written, end = 0, offsets[0]
+    offsets[0] = 0
+    for row in range(1, len(offsets)):
+        cell, out = data[end : offsets[row]], points[written:]
+        end = offsets[row]
+        high = 0
+        for at in range(len(cell)):  # Vectorises, and is all that an ASCII cell needs.
+            out[at] = cell[at]
+            high |= cell[at]
+        count = len(cell)
+        if high >= 0x80:
+            at = count = 0
+            while at < len(cell):
+                point, size = np.int64(cell[unsigned(at)]), 1
+                if point >= 0xF0:
+                    point, size = (point & 7) << 6 | cell[at + 1] & 63, 4
+                    point = point << 12 | (cell[at + 2] & 63) << 6 | cell[at + 3] & 63
+                elif point >= 0xE0:
+                    point, size = (point & 15) << 12 | (cell[unsigned(at + 1)] & 63) << 6, 3
+                    point |= cell[unsigned(at + 2)] & 63
+                elif point >= 0x80:
+                    point, size = (point & 31) << 6 | cell[unsigned(at + 1)] & 63, 2
+                out[unsigned(count)] = point
+                count += 1
+                at += size
+        written += count
+        offsets[row] = written
+
+
+@kernel
+def _encode(texts: Parts, data: Array, offsets: Array) -> None:
+    points, starts, ends = texts
+    written = 0
+    for row in range(len(starts)):
+        for point in points[starts[row] : ends[row]]:
+            if point < 0x80:
+                data[unsigned(written)] = point
+                written += 1
+                continue
+            size = 2 + (point >= 0x800) + (point >= 0x10000)
+            data[unsigned(written)] = 0xF00 >> size | point >> 6 * (size - 1)
+            for byte in range(1, size):
+                data[unsigned(written + byte)] = 0x80 | point >> 6 * (size - 1 - byte) & 63
+            written += size
+        offsets[row + 1] = written
+
+
+@kernel
+def _split(texts: Parts, token_starts: Array, token_ends: Array, offsets: Array) -> None:
+    points, starts, ends = texts
+    count = 0
+    for row in range(len(starts)):
+        if ends[row] > starts[row]:
+            first = count
+            for at in range(starts[row], ends[row]):  # No branch: word lengths are not predictable.
+                token_ends[unsigned(count)] = at
+                count += points[unsigned(at)] == SPACE
+            token_ends[count] = ends[row]
+            count += 1
+            token_starts[first] = starts[row]
+            for token in range(first + 1, count):
+                token_starts[unsigned(token)] = token_ends[unsigned(token - 1)] + 1
+        offsets[row + 1] = count

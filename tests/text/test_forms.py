@@ -1,0 +1,141 @@
+import plain
+import pyarrow as pa
+import pytest
+import unicodedata2
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mi_kh_tulu.text.forms import Forms
+from mi_kh_tulu.text.wordmap import attaches
+
+
+def form(name, *texts):
+    return Forms(pa.array(texts, pa.large_string())).named(name).to_strings()
+
+
+@pytest.mark.parametrize(
+    ("raw", "cleaned"),
+    [
+        ("\ufeffa\x00b\x7f c", "ab c"),
+        ("t\u0323", "ṭ"),
+        ("t\x01\u0323", "ṭ"),
+        ("\u095b", "ज\u093c"),
+        ("‘a’ “b” «c» –d— −1", "'a' \"b\" \"c\" -d- -1"),
+        (" a\u00a0\t b\r\u2028c\x85d\x1f ", "a b c d"),
+        ("8. 65% of 2. 5 crore, 1. 2 per cent", "8.65% of 2.5 crore, 1.2 per cent"),
+        ("see via. com, or a. gov. in", "see via.com, or a.gov. in"),
+        ("a. com. org", "a.com.org"),
+    ],
+)
+def test_cleaning(raw, cleaned):
+    assert form("cleaned", raw) == [cleaned]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "in 2019. 65% left",
+        "He was 12. 40 came",
+        "It cost 1,250. 65% paid",
+        "They had COVID-19. 65% recovered",
+        "Go. company rules",
+        "Go. Com on",
+        "नाम: राम",
+        "ಬಸ್\u200cಗೆ क्\u200dष",
+    ],
+)
+def test_cleaning_leaves_alone(text):
+    assert form("cleaned", text) == [text]
+
+
+def test_key_and_tokens():
+    forms = Forms(pa.array(["  Don’t \" GO ", "", "लड़की गई", "ΟΔΟΣ İ"], pa.large_string()))
+    assert forms.key.to_strings() == ["dont go", "", "लड़की गई", "οδος i\u0307"]
+    assert forms.tokens.to_strings()[:4] == ["dont", "go", "लड़की", "गई"]
+    assert forms.token_counts.tolist() == [2, 0, 2, 2]
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("Go.", "Go !", "ｇｏ"),
+        ("गया।", "गया |"),
+        ("ಬಸ್\u200cಗೆ", "ಬಸ್ಗೆ"),
+        ("کتـاب", "کتاب"),
+        ("२०", "೨೦", "۲۰", "20"),
+        ("अ\u093e", "आ"),
+        ("अ\u094b", "ओ", "अ\u093e\u0947", "आ\u0947"),
+        ("अ\u094c", "औ"),
+        ("ए\u0947", "ऐ"),
+        ("क\u093e\u0947", "को", "क\u093e\u200d\u0947"),
+        ("क\u093e\u0948", "कौ"),
+        ("ಉ\u0cbe", "ಊ"),
+        ("ಒ\u0ccc", "ಔ"),
+        ("ज़रा", "जरा", "\u095bरा"),
+        ("ऩ", "न"),
+        ("हाँ", "हां"),
+        ("ṭha", "țha", "tha", "thâ"),
+        ("ïa ñi", "ia ni"),
+        ("\u064a", "\u06cc"),
+        ("\u064a\u0654", "\u06cc\u0654"),
+        ("\u0643", "\u06a9"),
+        ("\u06cd", "\u066e\u06ea", "\u0620"),
+        ("\u0620\u0650", "\u066e\u06ea\u0650"),
+        ("\u06c5", "\u06c4"),
+        ("\u0673", "\u0627\u065f"),
+        ("\u06ce", "\u06cc\u065a", "\u064a\u065a"),
+        ("\u06c6", "\u0648\u065a"),
+        ("ب\u065b", "ب\u0652"),
+        ("8. 65", "8.65", "8 . 65"),
+        ("Rates rose 8. 65% .", "Rates rose 8.65%."),
+        ("COVID-19", "covid 19"),
+    ],
+)
+def test_folds_together(spellings):
+    assert len(set(form("folded", *spellings))) == 1
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ("लड़का", "लड़की", "लड़को"),
+        ("कुल", "कल", "कंल", "कल्"),
+        ("ಕೆರೆ", "ಕರಿ", "ಕೆರ್", "ಕೆರ"),
+        ("گُر", "گٔر", "گر"),
+        ("\u0620", "\u06cc", "\u06d2"),
+        ("8.65", "86.5", "865", "8,65"),
+        ("20 30", "2030", "20-30"),
+        ("$5", "₹5", "5", "-5", "$-5"),
+        ("it is -5", "it is 5"),
+        ("90%", "90"),
+    ],
+)
+def test_never_folds(texts):
+    assert len(set(form("folded", *texts))) == len(texts)
+
+
+TRICKY = (
+    "aTtΣİ \t\u00a0\x00\ufeff'\"“-−.,|%$ 189२´½ﬁ™\u0301\u0323\u0308\u200c\u200d"
+    "अआएकनज\u093c\u093e\u0947\u0948\u094b\u094d\u0901\u095b ಉಒಕ\u0cbe\u0cbf\u0cc2\u0cc6\u0ccc\u0cd5"
+    "\u0627\u0648\u064a\u06cc\u066e\u06ea\u0620\u0640\u064e\u0650\u0651\u0654\u0655\u065a\u065b\u0626"
+    "\u1100\u1161\u11a8가ㅏｶﾞ😀"
+)
+PIECES = st.sampled_from([*TRICKY, "8. 6", " lakh", ". com"])
+
+
+@settings(max_examples=400)
+@given(st.lists(st.one_of(st.lists(PIECES, max_size=12).map("".join), st.text(max_size=12)), max_size=12))
+def test_batches_agree_with_the_plain_definitions(texts):
+    cleaned = form("cleaned", *texts)
+    assert cleaned == [plain.clean(text) for text in texts]
+    assert form("cleaned", *cleaned) == cleaned
+    assert form("key", *texts) == [plain.key(text) for text in texts]
+    assert form("folded", *texts) == [plain.folded(text) for text in texts]
+
+
+def test_every_character_that_normalisation_joins_or_moves_is_known():
+    for character in map(chr, range(0x20000)):
+        parts = unicodedata2.decomposition(character).split()
+        if len(parts) == 2 and not parts[0].startswith("<"):
+            assert attaches(chr(int(parts[1], 16))), parts
+        assert attaches(character) or not unicodedata2.combining(character)
