@@ -1,6 +1,8 @@
 """Compiled loops and the arrays that they work on."""
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -13,6 +15,22 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba tests every signed index for a negative value; the hot loops index with this type to avoid that.
 unsigned = np.uint64
+signed = cast(Callable[[Any], int], np.int64)
+
+
+class _FirstRunNotice(numba.core.event.Listener):  # type: ignore[misc]
+    has_spoken = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.has_spoken and event.data["dispatcher"].__module__.startswith(__package__):
+            self.has_spoken = True
+            logging.getLogger(__package__).info("Compiling for this machine; later runs start at once.")
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+numba.core.event.register("numba:compile", _FirstRunNotice())
 
 
 def kernel(function: Function) -> Function:
@@ -20,7 +38,10 @@ def kernel(function: Function) -> Function:
 
     Kernels allocate nothing, so Numba's reference counting is off: threads would contend for the counters.
     """
-    return cast(Function, numba.njit(cache=True, nogil=True, _nrt=False, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy")(function)
+    with suppress(RuntimeError):  # Neither the install folder nor the user's cache is writable.
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def scratch(length: int, dtype: DTypeLike) -> Array:

@@ -1,8 +1,8 @@
 """The one error that users are meant to see."""
 
 import importlib
-from difflib import get_close_matches
 from collections.abc import Iterable
+from difflib import get_close_matches
 from types import ModuleType
 
 
@@ -23,5 +23,5 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise InputError(
-            f"this needs the {extra!r} extra ({error}). In a clone of mi_kh_tulu, run: pip install \".[{extra}]\""
+            f'this needs the {extra!r} extra ({error}). In a clone of mi_kh_tulu, run: pip install ".[{extra}]"'
         ) from error

@@ -11,6 +11,8 @@ import pyarrow as pa
 from mi_kh_tulu.arrays import Array, string_parts, take
 
 BATCH_BYTES = 1 << 22
+MAX_LINE_BYTES = 1 << 20
+_WHITESPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
 
 
 class Row(NamedTuple):
@@ -40,6 +42,12 @@ class Rows:
     def __len__(self) -> int:
         return len(self.lines)
 
+    def __getitem__(self, span: slice) -> "Rows":
+        return Rows(tuple(column[span] for column in self.columns), self.files[span], self.lines[span])
+
+    def column(self, position: int) -> "Rows":
+        return self.with_columns([self.columns[position]])
+
     def with_columns(self, columns: Sequence[pa.Array]) -> "Rows":
         return Rows(tuple(columns), self.files, self.lines)
 
@@ -52,8 +60,18 @@ class Rows:
         offsets = sum(string_parts(column)[1] for column in self.columns) + np.arange(len(self) + 1)
         cuts = np.flatnonzero(np.diff((offsets[:-1] - offsets[0]) // BATCH_BYTES, prepend=-1)).tolist()
         for start, end in pairwise([*cuts, len(self)]):
-            columns = tuple(column[start:end] for column in self.columns)
-            yield Rows(columns, self.files[start:end], self.lines[start:end])
+            yield self[start:end]
 
     def to_list(self) -> list[Row]:
         return list(map(Row, self.files, self.lines.tolist(), *(column.to_pylist() for column in self.columns)))
+
+
+def has_text(strings: pa.Array, ignored: str = "") -> Array:
+    """Which strings hold more than whitespace and the `ignored` characters."""
+    import pyarrow.compute as pc
+
+    return byte_lengths(pc.utf8_trim(strings, _WHITESPACE + ignored)) > 0
+
+
+def byte_lengths(strings: pa.Array) -> Array:
+    return np.diff(string_parts(strings)[1])

@@ -20,7 +20,7 @@ def form(name, *texts):
         ("t\u0323", "ṭ"),
         ("t\x01\u0323", "ṭ"),
         ("\u095b", "ज\u093c"),
-        ("‘a’ “b” «c» –d— −1", "'a' \"b\" \"c\" -d- -1"),
+        ("‘a’ “b” «c» –d— −1", '\'a\' "b" "c" -d- -1'),
         (" a\u00a0\t b\r\u2028c\x85d\x1f ", "a b c d"),
         ("8. 65% of 2. 5 crore, 1. 2 per cent", "8.65% of 2.5 crore, 1.2 per cent"),
         ("see via. com, or a. gov. in", "see via.com, or a.gov. in"),
@@ -49,7 +49,7 @@ def test_cleaning_leaves_alone(text):
 
 
 def test_key_and_tokens():
-    forms = Forms(pa.array(["  Don’t \" GO ", "", "लड़की गई", "ΟΔΟΣ İ"], pa.large_string()))
+    forms = Forms(pa.array(['  Don’t " GO ', "", "लड़की गई", "ΟΔΟΣ İ"], pa.large_string()))
     assert forms.key.to_strings() == ["dont go", "", "लड़की गई", "οδος i\u0307"]
     assert forms.tokens.to_strings()[:4] == ["dont", "go", "लड़की", "गई"]
     assert forms.token_counts.tolist() == [2, 0, 2, 2]

@@ -13,14 +13,6 @@ CLEAN = 127
 """The rank of a row that no criterion has caught. A criterion's rank is its place in the policy."""
 
 
-@dataclass(frozen=True)
-class Leak:
-    row: Row
-    criterion: str
-    score: float
-    match: Row
-
-
 @dataclass
 class Best:
     """For each row, the first criterion that holds, with its best score and the partner that gave it."""
@@ -61,8 +53,8 @@ class Findings:
     holders: dict[int, Array]
     """By the same rank: how many reference rows hold each n-gram."""
     matches: dict[int, Row]
-    rows: int = 0
-    """The number of reference rows with any text."""
+    lengths: Array
+    """How many reference rows with any text have each number of source tokens."""
 
     def then(self, later: "Findings") -> "Findings":
         """These findings merged with those of the rows that follow."""
@@ -71,7 +63,7 @@ class Findings:
             {rank: best.then(later.sharers[rank]) for rank, best in self.sharers.items()},
             {rank: counts + later.holders[rank] for rank, counts in self.holders.items()},
             self.matches | later.matches,
-            self.rows + later.rows,
+            self.lengths + later.lengths,
         )
         if len(merged.matches) > 2 * len(self.pairwise.ranks) * (1 + len(self.sharers)):
             merged.matches = {position: merged.matches[position] for position in merged.partners().tolist()}
@@ -83,4 +75,4 @@ class Findings:
 
     def hints(self) -> "Findings":
         """Enough for a later shard to skip what cannot beat these findings. Hints save time and change nothing."""
-        return Findings(self.pairwise, self.sharers, {}, {})
+        return Findings(self.pairwise, self.sharers, {}, {}, self.lengths)

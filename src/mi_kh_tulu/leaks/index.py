@@ -11,13 +11,14 @@ from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.leaks.batch import NOBODY, Batch, Matcher, Reference, Search
 from mi_kh_tulu.leaks.contained import ContainedMatcher
 from mi_kh_tulu.leaks.equal import EqualMatcher, PairMatcher, Sentences, SwappedMatcher
-from mi_kh_tulu.leaks.findings import CLEAN, Best, Findings, Leak
+from mi_kh_tulu.leaks.findings import CLEAN, Best, Findings
 from mi_kh_tulu.leaks.near import NearMatcher
 from mi_kh_tulu.leaks.orientation import Orientation, Votes
 from mi_kh_tulu.leaks.overlap import GramMatcher, JaccardMatcher, Sets, Tokens
 from mi_kh_tulu.leaks.policy import SOURCE, TARGET, Criterion, Policy
+from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Row
-from mi_kh_tulu.text.forms import Forms
+from mi_kh_tulu.text.forms import LONGEST_COUNTED, Forms, length_counts
 
 
 class Offenders(NamedTuple):
@@ -61,7 +62,7 @@ class Index:
         in_use = {None: is_pair.any(), SOURCE: source.key.lengths.any(), TARGET: target.key.lengths.any()}
         self._matchers = {rank: matcher(c) for rank, c in enumerate(policy.criteria) if in_use[c.side]}
         self.gram_matchers = {rank: m for rank, m in self._matchers.items() if isinstance(m, GramMatcher)}
-        self._orientation = Orientation(sides, is_pair, policy)
+        self._orientation = Orientation([batch.rows for batch in evaluation], policy)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -75,7 +76,7 @@ class Index:
     def no_findings(self) -> Findings:
         sharers = {rank: Best.empty(len(self)) for rank in self.gram_matchers}
         holders = {rank: np.zeros(matcher.index.count, np.int64) for rank, matcher in self.gram_matchers.items()}
-        return Findings(Best.empty(len(self)), sharers, holders, {})
+        return Findings(Best.empty(len(self)), sharers, holders, {}, np.zeros(LONGEST_COUNTED + 1, np.int64))
 
     def scan(self, batch: Batch, start: int, hints: Findings, own: Array | None) -> tuple[Findings, Votes]:
         """Scan reference rows that begin at position `start`.
@@ -100,8 +101,8 @@ class Index:
         found.matches = dict(zip((partners + start).tolist(), batch.rows.take(partners).to_list(), strict=True))
         for best in (found.pairwise, *found.sharers.values()):
             best.partners[best.partners != NOBODY] += start
-        found.rows = _rows_with_text(reference)
-        return found, self._orientation.votes(reference)
+        found.lengths = length_counts(*reference.forms.values())
+        return found, self._orientation.votes(batch.rows)
 
     def offenders(self, batch: Batch) -> tuple[Offenders, Votes]:
         reference, best, held = Reference(batch), Best.empty(len(batch.rows)), {}
@@ -111,7 +112,8 @@ class Index:
             else:
                 search = Search(best.floor(rank), np.full(len(self), NOBODY), True)
                 best = best.improved(rank, matcher.match(reference, search))
-        return Offenders(best, held, _rows_with_text(reference)), self._orientation.votes(reference)
+        rows = int(length_counts(*reference.forms.values()).sum())
+        return Offenders(best, held, rows), self._orientation.votes(batch.rows)
 
     def pooled(self, rank: int, present: Array) -> tuple[Array, Array]:
         """Which rows leak by an n-gram criterion, given the n-grams `present`, and each row's containment."""
@@ -126,11 +128,11 @@ class Index:
             best = best.then(Best(sharer.ranks, shares, np.where(leaking, sharer.partners, NOBODY)))
         return best
 
-    def leaks(self, findings: Findings) -> dict[int, Leak]:
+    def leaks(self, findings: Findings) -> dict[int, Finding]:
         """By the position of the evaluation row, in order."""
         best = self.verdicts(findings)
         return {
-            row: Leak(
+            row: Finding(
                 self.rows[row],
                 self.policy.criteria[best.ranks[row]].name,
                 float(best.scores[row]),
@@ -138,7 +140,3 @@ class Index:
             )
             for row in np.flatnonzero(best.ranks != CLEAN).tolist()
         }
-
-
-def _rows_with_text(reference: Reference) -> int:
-    return int(np.count_nonzero(sum(forms.key.lengths for forms in reference.forms.values())))

@@ -62,7 +62,7 @@ class NearMatcher:
         found = Matches.none(search)
         own = np.full(len(keys), NOBODY) if search.for_reference else search.own
         tiles = scratch(-(-len(others.rows) // LANES) * (COUNTERS + 1) * LANES, np.uint8)
-        _lay_out(tuple(others), self._ratio, tiles)
+        _lay_out(others, self._ratio, tiles)
         room = CANDIDATES_AT_ONCE + len(others.rows)
         pairs, sums = (scratch(room, np.int64), scratch(room, np.int64)), np.zeros(LANES, np.uint8)
         # Scoring each row's most promising candidate first gives a floor that few of its other candidates reach.
@@ -70,7 +70,7 @@ class NearMatcher:
             rivals, done = np.zeros(len(keys), np.int64), 0
             while done < len(seekers.rows):
                 done, count = _candidates(
-                    tuple(seekers), done, tuple(others), tiles, self._ratio, tuple(found), own, best_only, sums,
+                    seekers, done, others, tiles, self._ratio, (found.scores, found.partners), own, best_only, sums,
                     pairs, rivals,
                 )  # fmt: skip
                 self._confirm(pairs[0][:count], keys, pairs[1][:count], other_keys, found)
@@ -128,7 +128,7 @@ def _count(texts: Parts, counter_of: Array, histograms: Array, counts: Array) ->
 
 
 @kernel
-def _lay_out(side: Parts, ratio: tuple[int, int], tiles: Array) -> None:
+def _lay_out(side: Side, ratio: tuple[int, int], tiles: Array) -> None:
     """Store histograms counter by counter, `LANES` rows to a tile.
 
     A last line holds how many more common characters each row needs than the tile's shortest row does.
@@ -160,9 +160,9 @@ def _shortfalls(histogram: Array, total: int, tile: Array, sums: Array) -> int:
 
 @kernel
 def _candidates(
-    seekers: Parts,
+    seekers: Side,
     start: int,
-    others: Parts,
+    others: Side,
     tiles: Array,
     ratio: tuple[int, int],
     found: tuple[Array, Array],
@@ -175,11 +175,11 @@ def _candidates(
     """List the pairs that might beat `found`, from seeker `start` on. Returns where to go on, and their number."""
     (numerator, denominator), (other_rows, other_lengths, _) = ratio, others
     count = first = 0
-    for seeker in range(start, len(seekers[0])):
+    for seeker in range(start, len(seekers.rows)):
         if count >= CANDIDATES_AT_ONCE:
             return seeker, count
-        row, length = seekers[0][seeker], seekers[1][seeker]
-        histogram, floor, holder, best = seekers[2][row], found[0][row], found[1][row], 0.0
+        row, length = seekers.rows[seeker], seekers.lengths[seeker]
+        histogram, floor, holder, best = seekers.histograms[row], found[0][row], found[1][row], 0.0
         total = 0
         for counter in range(COUNTERS):
             total += histogram[counter]
@@ -210,4 +210,4 @@ def _candidates(
                 elif bound < best or (bound == best and other > pairs[1][count - 1]):
                     continue
                 pairs[0][count - 1], pairs[1][count - 1], best = row, other, bound
-    return len(seekers[0]), count
+    return len(seekers.rows), count

@@ -1,12 +1,12 @@
 """Notice reference columns that are the other way round, which would hide nearly every leak."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, ranges
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.leaks.batch import Reference
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text.forms import Forms
@@ -24,12 +24,12 @@ _ENOUGH_ROWS = 3
 class ReversedColumnsError(InputError):
     """Callers add the option that fixes it."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Rows, standard: str = "the test set") -> None:
         self.file = str(rows.files[0])
         where = f" from about line {rows.lines[0]} on" if rows.lines[0] > 10 else ""
         super().__init__(
-            f"{self.file}: the columns look reversed{where}: by script or vocabulary, its first column is in the "
-            "language of the test set's second, and its second in that of the first"
+            f"{self.file}: the columns look reversed{where}: by script or vocabulary, they are the other way "
+            f"round from those of {standard}"
         )
 
 
@@ -46,23 +46,22 @@ class Votes(NamedTuple):
 
 
 class Orientation:
-    def __init__(self, sides: tuple[Forms, Forms], is_pair: Array, policy: Policy) -> None:
+    def __init__(self, standard: Sequence[Rows], policy: Policy) -> None:
         self._finds_swapped_rows = policy.is_strict
-        rows = _spread(np.flatnonzero(is_pair), _SAMPLED_EVALUATION_ROWS)
-        keys = [side.key.take(rows) for side in sides]
+        pairs = [rows for rows in standard if len(rows.columns) == 2]
+        keys = _sampled_keys(Rows.concat(pairs), _SAMPLED_EVALUATION_ROWS) if pairs else [Texts.from_strings([])] * 2
         source_tokens, target_tokens = (key.tokens()[0] for key in keys)
         self._words = Lexicon(Texts.concat([source_tokens, target_tokens]))
-        self._word_side = _leaning(*np.split(self._words.ids, [len(source_tokens)]), len(self._words))
-        self._block_side = _leaning(*(_blocks(key)[0] for key in keys), _BLOCKS)
+        self._word_side = _leaning(np.split(self._words.ids, [len(source_tokens)]), len(self._words))
+        self._block_side = _leaning([_blocks(key)[0] for key in keys], _BLOCKS)
 
-    def votes(self, reference: Reference) -> Votes:
-        if not reference.is_pair:
+    def votes(self, rows: Rows) -> Votes:
+        if len(rows.columns) != 2:
             return Votes()
-        rows = _spread(np.arange(len(reference)), _SAMPLED_REFERENCE_ROWS)
-        first, second = (self._lean(forms.key.take(rows)) for forms in reference.forms.values())
+        first, second = map(self._lean, _sampled_keys(rows, _SAMPLED_REFERENCE_ROWS))
         # Either column may be in some third language, so one vote is enough unless the other contradicts it.
         straight, crossed = int(np.sum(first > second)), int(np.sum(first < second))
-        return Votes(straight, crossed, 2 * crossed >= len(rows) or not self._finds_swapped_rows)
+        return Votes(straight, crossed, 2 * crossed >= len(first) or not self._finds_swapped_rows)
 
     def _lean(self, keys: Texts) -> Array:
         """For each text, 1 if it looks like an evaluation source, -1 if like a target, else 0."""
@@ -74,8 +73,8 @@ class Orientation:
         return np.sign(np.where(by_words != 0, by_words, by_script))
 
 
-def _spread(rows: Array, count: int) -> Array:
-    return rows[:: len(rows) // count + 1]
+def _sampled_keys(rows: Rows, count: int) -> list[Texts]:
+    return [Forms(column).key for column in rows.take(np.arange(0, len(rows), len(rows) // count + 1)).columns]
 
 
 def _blocks(texts: Texts) -> tuple[Array, Array]:
@@ -86,8 +85,8 @@ def _blocks(texts: Texts) -> tuple[Array, Array]:
     return np.where(np.isin(blocks, _LATIN_AND_SYMBOLS), 0, blocks), rows[letters]
 
 
-def _leaning(in_source: Array, in_target: Array, count: int) -> Array:
+def _leaning(sides: list[Array], count: int) -> Array:
     """For each id, 1 if its share is several times larger among sources, -1 if among targets; then 0 for `ABSENT`."""
-    source, target = (np.bincount(ids, minlength=count + 1) / max(len(ids), 1) for ids in (in_source, in_target))
+    source, target = (np.bincount(ids, minlength=count + 1) / max(len(ids), 1) for ids in sides)
     leaning: Array = (source > 4 * target).astype(np.int8) - (target > 4 * source)
     return leaning

@@ -55,10 +55,12 @@ class SetIndex:
         postings = self._postings.copy(), self._posting_offsets, self._posting_offsets[1:].copy()
         marks = np.full(self.count, -1, np.int32), np.full(len(self.sizes), -1, np.int32)
         # With more unknown tokens than this, a row is too large for any evaluation row.
-        strangers = scratch(self.sizes.max(initial=0) * self._ratio[1] // self._ratio[0] + 1 if jaccard else 0, np.int64)
+        strangers = scratch(
+            self.sizes.max(initial=0) * self._ratio[1] // self._ratio[0] + 1 if jaccard else 0, np.int64
+        )
         _best_overlaps(
             sets, (self.members, self.offsets), postings, marks, self._ratio, jaccard, tokens, strangers,
-            search.for_reference, search.own, tuple(found),
+            search.for_reference, search.own, (found.scores, found.partners),
         )  # fmt: skip
         return found
 

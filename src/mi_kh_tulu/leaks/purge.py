@@ -10,10 +10,11 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of, ranges
 from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.findings import CLEAN, Best, Leak
+from mi_kh_tulu.leaks.findings import CLEAN, Best
 from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.scan import unless_reversed
 from mi_kh_tulu.leaks.workers import workers
+from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Rows
 
 
@@ -24,20 +25,21 @@ class Purge:
     index: Index
     positions: Array
     reasons: Best
+    scanned: int
     rows: int
-    """The number of reference rows with any text."""
+    """Of the scanned rows, those with any text."""
 
     def within(self, start: int, count: int) -> Array:
         """Which of the `count` rows from position `start` are dropped, counted from `start`."""
         first, last = np.searchsorted(self.positions, [start, start + count])
         return self.positions[first:last] - start
 
-    def leaks(self, rows: Rows, start: int) -> list[Leak]:
+    def leaks(self, rows: Rows, start: int) -> list[Finding]:
         """The dropped rows among `rows`, which begin at position `start`."""
         dropped, first = self.within(start, len(rows)), np.searchsorted(self.positions, start)
         reasons = (values[first : first + len(dropped)].tolist() for values in vars(self.reasons).values())
         return [
-            Leak(row, self.index.policy.criteria[rank].name, score, self.index.rows[partner])
+            Finding(row, self.index.policy.criteria[rank].name, score, self.index.rows[partner])
             for row, rank, score, partner in zip(rows.take(dropped).to_list(), *reasons, strict=True)
         ]
 
@@ -64,7 +66,7 @@ def purge(
         drops += _thin_out(index, present, spool)
     positions, *reasons = map(np.concatenate, zip(*drops, strict=True))
     order = np.argsort(positions, kind="stable")
-    return Purge(index, positions[order], Best(*(values[order] for values in reasons)), rows)
+    return Purge(index, positions[order], Best(*(values[order] for values in reasons)), start, rows)
 
 
 def _thin_out(index: Index, present: dict[int, Array], spool: IO[bytes]) -> Iterator[tuple[Array, ...]]:

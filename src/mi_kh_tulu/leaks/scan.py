@@ -7,11 +7,12 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.findings import CLEAN, Findings, Leak
+from mi_kh_tulu.leaks.findings import CLEAN, Findings
 from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.orientation import ReversedColumnsError, Votes
 from mi_kh_tulu.leaks.policy import SOURCE
 from mi_kh_tulu.leaks.workers import Workers, workers
+from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Rows
 
 Result = TypeVar("Result")
@@ -54,9 +55,13 @@ class Scan:
         return findings
 
 
-def find_leaks(index: Index, reference: Iterable[Batch], *, trust_columns: bool = True) -> dict[int, Leak]:
+def scan(index: Index, reference: Iterable[Batch], *, trust_columns: bool = True) -> Findings:
     with workers(index) as pool:
-        return index.leaks(Scan(index, pool).add(reference, trust_columns=trust_columns))
+        return Scan(index, pool).add(reference, trust_columns=trust_columns)
+
+
+def find_leaks(index: Index, reference: Iterable[Batch]) -> dict[int, Finding]:
+    return index.leaks(scan(index, reference))
 
 
 def have_relatives(index: Index, reference: Sequence[Rows], own: Array) -> Array:

@@ -12,6 +12,8 @@ from mi_kh_tulu.text.fold import fold
 from mi_kh_tulu.text.texts import Texts
 from mi_kh_tulu.text.wordmap import WordMap
 
+LONGEST_COUNTED = 80
+
 
 def _key_word(word: str) -> str:
     return word.lower().replace("'", "").replace('"', "")
@@ -56,3 +58,9 @@ class Forms:
 
     def named(self, form: str) -> Texts:
         return cast(Texts, getattr(self, form))
+
+
+def length_counts(*columns: Forms) -> Array:
+    """How many rows with any text have each number of tokens in their first column, up to `LONGEST_COUNTED`."""
+    with_text = np.logical_or.reduce([column.cleaned.lengths > 0 for column in columns])
+    return np.bincount(np.minimum(columns[0].token_counts[with_text], LONGEST_COUNTED), minlength=LONGEST_COUNTED + 1)

@@ -7,7 +7,7 @@ from typing import Self, cast
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, string_parts, unsigned
+from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, signed, string_parts, unsigned
 
 SPACE = 0x20
 
@@ -51,7 +51,7 @@ class Texts:
 
     @property
     def lengths(self) -> Array:
-        return cast(Array, self.ends - self.starts)
+        return self.ends - self.starts
 
     def take(self, rows: Array) -> "Texts":
         return Texts(self.points, self.starts[rows], self.ends[rows])
@@ -100,7 +100,7 @@ def _decode(data: Array, offsets: Array, points: Array) -> None:
         if high >= 0x80:
             at = count = 0
             while at < len(cell):
-                point, size = np.int64(cell[unsigned(at)]), 1
+                point, size = signed(cell[unsigned(at)]), 1
                 if point >= 0xF0:
                     point, size = (point & 7) << 6 | cell[at + 1] & 63, 4
                     point = point << 12 | (cell[at + 2] & 63) << 6 | cell[at + 3] & 63

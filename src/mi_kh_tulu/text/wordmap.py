@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 import unicodedata2
 
-from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
+from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
 
 # A table entry is the character to write, or one of these.
@@ -96,16 +96,16 @@ def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Par
         at = written = word_end = 0
         last = SPACE
         while at < len(text):
-            point = np.int64(text[unsigned(at)])
-            entry = np.int64(table[unsigned(point)])
+            point = signed(text[unsigned(at)])
+            entry = signed(table[unsigned(point)])
             at += 1
             if not SPACE <= entry < ATTACHES:
                 slot = point
                 if entry >= ATTACHES:
-                    before = np.int64(text[unsigned(at - 2)]) if at > 1 else 0
+                    before = signed(text[unsigned(at - 2)]) if at > 1 else 0
                     if point < PAIRED_BELOW and before ^ point < BLOCK:
                         slot = PAIRS + point * BLOCK + (before & BLOCK - 1)
-                        pair = np.int64(table[unsigned(slot)])
+                        pair = signed(table[unsigned(slot)])
                         entry = entry - ATTACHES if pair == INDEPENDENT else pair
                     else:
                         entry = HARD

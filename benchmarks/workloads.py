@@ -1,0 +1,104 @@
+"""Seeded training and test files for the benchmarks, made from the real corpora."""
+
+import lzma
+import os
+import random
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+CORPORA = Path(os.environ.get("MI_KH_TULU_CORPORA", ROOT.parent / "shared" / "corpora"))
+WORK = ROOT / "build" / "benchmarks"
+
+
+def lines_of(path):
+    content = (CORPORA / path).read_bytes()
+    return (lzma.decompress(content) if path.endswith(".xz") else content).decode().removesuffix("\n").split("\n")
+
+
+@cache
+def real_pairs(name):
+    if name == "kashmiri":
+        pairs = zip(lines_of("oldi-seed/kas_Arab"), lines_of("oldi-seed/eng_Latn"), strict=True)
+        return [(source.replace("\t", " "), target.replace("\t", " ")) for source, target in pairs]
+    path = {"tatoeba": "large/tatoeba-en-xx.tsv.xz", "bible": "large/bible-hi-kn.tsv.xz"}[name]
+    return [tuple(line.split("\t")) for line in lines_of(path)]
+
+
+def joined(rng, fewest, most):
+    rows = rng.choices(real_pairs("tatoeba"), k=rng.randint(fewest, most))
+    return tuple(" ".join(side) for side in zip(*rows, strict=True))
+
+
+def spliced(rng, corpus):
+    """Runs of words from three real rows, which gives any number of distinct rows in a real script."""
+    pieces = [], []
+    for row in rng.choices(real_pairs(corpus), k=3):
+        at = rng.random()
+        for side, text in zip(pieces, row, strict=True):
+            words = text.split()
+            start = int(at * max(len(words) - 6, 0))
+            side += words[start : start + 6]
+    return tuple(map(" ".join, pieces))
+
+
+def templated(rng):
+    number = rng.randrange(10**6)
+    return (
+        f"Your order number {number} has been shipped and will arrive soon.",
+        f"I order {number} chu thawn a ni tawh e.",
+    )
+
+
+def prompted(rng):
+    source, target = joined(rng, 1, 3)
+    return f"Translate the following sentence into the target language: {source}", target
+
+
+SHAPES = {
+    "sentences": lambda rng: joined(rng, 1, 5),
+    "short": lambda rng: joined(rng, 1, 1),
+    "paragraphs": lambda rng: joined(rng, 20, 60),
+    "devanagari": lambda rng: spliced(rng, "bible"),
+    "kannada": lambda rng: spliced(rng, "bible")[::-1],
+    "perso-arabic": lambda rng: spliced(rng, "kashmiri"),
+    "identical": lambda rng: ("The same sentence stands on every line of this file.", "Thu ngai a ni vek."),
+    "templated": templated,
+    "prompted": prompted,
+}
+
+
+def edited(rng, pair):
+    """A training row changed so that it falls on either side of the similarity thresholds."""
+    words = pair[0].split() or ["empty"]
+    for _ in range(rng.randint(0, 3)):
+        words.insert(rng.randrange(len(words)), rng.choice(words))
+    cut = rng.randrange(len(words)) * (rng.random() < 0.3)
+    return " ".join(words[cut:] + words[:cut]), f"{pair[1]} {rng.random():.3f}"
+
+
+def rows(shape, seed):
+    rng = random.Random(f"{shape} {seed}")
+    while True:
+        yield SHAPES[shape](rng)
+
+
+def write_tsv(path, pairs):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    with partial.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines("\t".join(pair) + "\n" for pair in pairs)
+    return partial.replace(path)
+
+
+def files(shape, train_rows, test_rows, seed=0):
+    """The paths of a training file and of a test file in which one row in ten is an edit of a training row."""
+    train, test = (WORK / f"{shape}-{seed}-{part}.tsv" for part in (f"train-{train_rows}", f"test-{test_rows}"))
+    if not train.exists():
+        write_tsv(train, islice(rows(shape, seed), train_rows))
+    if not test.exists():
+        rng = random.Random(seed)
+        planted = [edited(rng, pair) for pair in islice(rows(shape, seed), test_rows // 10)]
+        write_tsv(test, planted + list(islice(rows(shape, f"test {seed}"), test_rows - len(planted))))
+    return train, test

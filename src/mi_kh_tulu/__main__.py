@@ -1,0 +1,3 @@
+from mi_kh_tulu.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,60 @@
+"""The `mi-kh-tulu` command: run one job, and turn every way that it can end into a message and a status."""
+
+import logging
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from importlib import import_module
+
+from mi_kh_tulu.cli.arguments import parser
+from mi_kh_tulu.errors import InputError
+
+BAD_INPUT, INTERRUPTED = 2, 130
+_CORPUS_COMMANDS = ("check", "clean", "score")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    if arguments.version:
+        print(import_module("importlib.metadata").version("mi_kh_tulu"))
+        return 0
+    if arguments.command is None:
+        parser().print_help(sys.stderr)
+        return BAD_INPUT
+    if argv is None:
+        _set_up_process()
+    module = "corpus_commands" if arguments.command in _CORPUS_COMMANDS else "release_commands"
+    try:
+        ok = getattr(import_module(f"mi_kh_tulu.cli.{module}"), arguments.command)(arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        return _fail(str(error))
+    except KeyboardInterrupt:
+        return _fail("interrupted; no half-written file was left under a final name", INTERRUPTED)
+    except OSError as error:
+        if error.filename is None and argv is None:  # Python would flush standard output again on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return _fail("the output was closed before all of it was written")
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
+    except Exception:  # Python's own status for a crash is 1, which a script would take for "leaks found".
+        traceback.print_exc()
+        return _fail("this is a fault in mi-kh-tulu; please report it with the lines above")
+    return 0 if ok else 1
+
+
+def _set_up_process() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    logger = logging.getLogger("mi_kh_tulu")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+
+
+def _fail(message: str, status: int = BAD_INPUT) -> int:
+    from mi_kh_tulu.cli.display import tell
+
+    tell(f"error: {message}")
+    return status

@@ -1,0 +1,85 @@
+"""Find where the two sides of a corpus have slipped, from sentence lengths alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mi_kh_tulu.arrays import Array
+
+WINDOW = 50
+ALIGNED_ABOVE = 0.5
+"""Aligned real text correlates at 0.72 or more in a window, and text shifted by one at 0.47 or less."""
+SHIFTS = (1, -1, 2, -2, 3, -3)
+_SHIFT_FITS_ABOVE, _SHIFT_GAINS = 0.7, 0.35
+_SENTENCE_LENGTH, _LENGTH_SPREAD = 25, 0.2
+
+
+class Slip(NamedTuple):
+    first: int
+    last: int
+    shift: int | None
+    """How many rows later each source's translation stands, if that is clear."""
+
+
+def parting_row(first: Array, second: Array) -> int:
+    """The row of the longer of two files, given their line lengths, that is most likely the first extra one."""
+    longer, shorter = sorted((np.log1p(first), np.log1p(second)), key=len, reverse=True)
+    if not len(shorter):
+        return 0
+    extra, ratio = len(longer) - len(shorter), np.median(longer) - np.median(shorter)
+    before, after = (np.abs(side - shorter - ratio) for side in (longer[:-extra], longer[extra:]))
+    costs = np.concatenate([[0], np.cumsum(before - after)])
+    return int(np.argmin(costs))
+
+
+def _window_means(values: Array) -> Array:
+    sums = np.concatenate([[0], np.cumsum(values)])
+    means: Array = (sums[WINDOW:] - sums[:-WINDOW]) / WINDOW
+    return means
+
+
+def _correlations(first: Array, second: Array) -> tuple[Array, Array]:
+    """For each window, the correlation and the smaller of the two standard deviations."""
+    first_mean, second_mean = _window_means(first), _window_means(second)
+    spreads = [
+        np.sqrt(np.maximum(_window_means(x * x) - m * m, 1e-9)) for x, m in ((first, first_mean), (second, second_mean))
+    ]
+    return (_window_means(first * second) - first_mean * second_mean) / (spreads[0] * spreads[1]), np.minimum(*spreads)
+
+
+def find_slips(source_lengths: Array, target_lengths: Array) -> list[Slip]:
+    """Stretches of rows, from 0 and inclusive, whose lengths do not go together."""
+    if len(source_lengths) < WINDOW:
+        return []
+    source, target = np.log1p(source_lengths), np.log1p(target_lengths)
+    straight, spread = _correlations(source, target)
+    shifted = np.stack([_correlations(source, np.roll(target, -shift))[0] for shift in SHIFTS])
+    better = (shifted.max(axis=0) > _SHIFT_FITS_ABOVE) & (shifted.max(axis=0) > straight + _SHIFT_GAINS)
+    # The lengths of single words, or of rows that are all alike, say too little to be judged on their own.
+    telling = (_window_means(np.minimum(source, target)) > np.log(_SENTENCE_LENGTH)) & (spread > _LENGTH_SPREAD)
+    suspect = (straight < ALIGNED_ABOVE) & (better | telling)
+
+    slips = []
+    windows = np.flatnonzero(suspect)
+    for run in np.split(windows, np.flatnonzero(np.diff(windows) > WINDOW) + 1):
+        # A few odd rows spoil every window that holds them, so without a shift that fits it takes a longer run.
+        if better[run].sum() < WINDOW // 5 and len(run) < 2 * WINDOW:
+            continue
+        first, end = int(run[0]), int(run[-1]) + WINDOW
+        if 2 * better[run].sum() < len(run):
+            slips.append(Slip(first + WINDOW // 2 * (first > 0), end - 1 - WINDOW // 2 * (end < len(source)), None))
+            continue
+        shift = SHIFTS[int(shifted[:, run].sum(axis=1).argmax())]
+        first, end = max(first - WINDOW, 0), min(end + WINDOW, len(source))
+        slips.append(_narrowed(source, target, first, end, shift))
+    return slips
+
+
+def _narrowed(source: Array, target: Array, first: int, end: int, shift: int) -> Slip:
+    """The stretch within `first:end` that the shift improves the most."""
+    rows = np.arange(first, end)
+    ratio = np.median(source[rows]) - np.median(target[rows])
+    straight, shifted = (np.abs(source[rows] - target.take(rows + by, mode="clip") - ratio) for by in (0, shift))
+    gains = np.concatenate([[0], np.cumsum(straight - shifted)])
+    last = int(np.argmax(gains - np.minimum.accumulate(gains)))
+    return Slip(first + int(np.argmin(gains[: last + 1])), first + max(last - 1, 0), shift)

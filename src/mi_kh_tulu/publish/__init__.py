@@ -1,0 +1,1 @@
+"""`push`: from a local release to one commit on the Hub."""

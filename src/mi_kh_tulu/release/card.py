@@ -1,0 +1,91 @@
+"""The dataset card: everything in a release that is generated from its data files."""
+
+import json
+from dataclasses import dataclass
+from importlib.resources import files as package_files
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.release import metadata
+from mi_kh_tulu.release.audit import Audit, audit
+from mi_kh_tulu.release.folder import Folder
+from mi_kh_tulu.release.layout import INFOS, README, TEST, column_names
+from mi_kh_tulu.release.manifest import Manifest
+from mi_kh_tulu.release.readme import Readme
+from mi_kh_tulu.release.survey import Survey, survey
+from mi_kh_tulu.release.tables import Tables, escape
+from mi_kh_tulu.text.forms import Forms
+
+# What `datasets-cli test --save_info` keeps when it rewrites the front matter.
+_CHECKED_INFO = ("config_name", "features", "splits")
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    front_matter: dict[str, Any]
+    body: str
+    infos: bytes
+    files: Survey
+    audit: Audit | None
+
+    def readme(self, existing: bytes | None) -> bytes:
+        return Readme.parse(existing or f"# {escape(self.title)}\n".encode()).rendered(self.front_matter, self.body)
+
+    def stale_files(self, folder: Folder) -> list[str]:
+        """Compared by value, so that reformatting is no fault."""
+        readme = Readme.parse(folder.read(README) or b"")
+        stated, expected = _comparable(readme.metadata), _comparable(self.front_matter)
+        is_current = readme.generated == self.body and all(stated.get(key) == expected[key] for key in expected)
+        try:
+            infos_are_current = json.loads(folder.read(INFOS) or b"") == json.loads(self.infos)
+        except ValueError:
+            infos_are_current = False
+        return [README] * (not is_current) + [INFOS] * (not infos_are_current)
+
+
+def _comparable(front_matter: dict[str, Any]) -> dict[str, Any]:
+    infos = front_matter.get("dataset_info")
+    infos = [info for info in (infos if isinstance(infos, list) else [infos]) if isinstance(info, dict)]
+    return front_matter | {
+        "dataset_info": sorted(json.dumps([i.get(k) for k in _CHECKED_INFO], default=str) for i in infos)
+    }
+
+
+def make_card(folder: Folder, files: Survey | None = None) -> Card:
+    """The card that a release's files call for. Its claims come from checking them again."""
+    if files is None:
+        files, faults = survey(folder)
+        if faults or not files:
+            raise InputError(faults[0] if faults else f"{folder.name} has none of its data files")
+    manifest = folder.manifest
+    checked = audit(folder, files, manifest.policy) if manifest.policy else None
+    test_lengths = {
+        name: [Forms(column).token_counts.mean() for column in folder.corpus(name, TEST).read_all().columns]
+        for name in files
+        if TEST in files[name]
+    }
+    body = _render(manifest, Tables(manifest, files, checked, test_lengths))
+    front_matter, infos = metadata.front_matter(manifest, files), metadata.dataset_infos(manifest, files)
+    return Card(manifest.name, front_matter, body, infos, files, checked)
+
+
+def _render(manifest: Manifest, tables: Tables) -> str:
+    environment = Environment(trim_blocks=True, undefined=StrictUndefined)
+    environment.filters["escape_text"] = escape
+    template = environment.from_string(package_files(__package__).joinpath("card.md.jinja").read_text("utf-8"))
+    example = metadata.in_listing_order(manifest, tables.files)[0]
+    comparisons = tables.audit.comparisons if tables.audit else []
+    return template.render(
+        manifest=manifest,
+        files=tables.files,
+        audit=tables.audit,
+        tables=tables,
+        sample_notice=metadata.SAMPLE_NOTICE,
+        frozen_overlap=sum(len(comparison.leaks) for comparison in comparisons if comparison.tolerated),
+        example=example,
+        example_path=list(tables.files[example].values())[-1].path,
+        example_columns=json.dumps(column_names(len(manifest.configs[example].languages))),
+    ).strip("\n")
