@@ -1,3 +1,3 @@
-from mi_kh_tulu.cli.main import main
+from mi_kh_tulu.cli.main import run
 
-raise SystemExit(main())
+run()

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 import pyarrow as pa
+from numba.core.caching import FunctionCache
 from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
@@ -33,14 +34,21 @@ class _FirstRunNotice(numba.core.event.Listener):  # type: ignore[misc]
 numba.core.event.register("numba:compile", _FirstRunNotice())
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import its whole compiler, which takes longer than checking 100,000 rows."""
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile a loop that releases the GIL and is cached on disk.
 
     Kernels allocate nothing, so Numba's reference counting is off: threads would contend for the counters.
     """
-    compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy", forceinline=True)(function)
     with suppress(RuntimeError):  # Neither the install folder nor the user's cache is writable.
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     return cast(Function, compiled)
 
 

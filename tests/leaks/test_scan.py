@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Indel
 
-from mi_kh_tulu.leaks import near
+from mi_kh_tulu.leaks import bounds
 from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.findings import Findings
 from mi_kh_tulu.leaks.index import Index
@@ -155,7 +155,7 @@ def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest):
             letters[at : at + rng.randint(0, 1)] = rng.choices(alphabet, k=rng.randint(0, 1))
         return "".join(letters)
 
-    test = ["".join(rng.choices(alphabet, k=rng.randint(8, longest))) for _ in range(2 * near.LANES + 5)]
+    test = ["".join(rng.choices(alphabet, k=rng.randint(8, longest))) for _ in range(2 * bounds.LANES + 5)]
     test += ["a" * longest, "a" * (longest // 2) + "b" * (longest // 2)]
     train = [edited(rng.choice(test)) for _ in range(400)]
     totals = np.array([[len(a) + len(b) for b in train] for a in test])

@@ -1,5 +1,6 @@
 """The `mi-kh-tulu` command: run one job, and turn every way that it can end into a message and a status."""
 
+import gc
 import logging
 import os
 import signal
@@ -7,12 +8,29 @@ import sys
 import traceback
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from mi_kh_tulu.cli.arguments import parser
 from mi_kh_tulu.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _CORPUS_COMMANDS = ("check", "clean", "score")
+
+
+def run() -> NoReturn:
+    """The command as a process of its own."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    logger = logging.getLogger("mi_kh_tulu")
+    logger.addHandler(logging.StreamHandler())
+    logger.setLevel(logging.INFO)
+    # Imports and logs make many objects and no garbage, so collecting as often as Python would only costs time.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    if status > 1:  # If standard output is what failed, Python would fail on it again while exiting.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -23,8 +41,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.command is None:
         parser().print_help(sys.stderr)
         return BAD_INPUT
-    if argv is None:
-        _set_up_process()
     module = "corpus_commands" if arguments.command in _CORPUS_COMMANDS else "release_commands"
     try:
         ok = getattr(import_module(f"mi_kh_tulu.cli.{module}"), arguments.command)(arguments)
@@ -34,8 +50,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("interrupted; no half-written file was left under a final name", INTERRUPTED)
     except OSError as error:
-        if error.filename is None and argv is None:  # Python would flush standard output again on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             return _fail("the output was closed before all of it was written")
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
@@ -43,14 +57,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         traceback.print_exc()
         return _fail("this is a fault in mi-kh-tulu; please report it with the lines above")
     return 0 if ok else 1
-
-
-def _set_up_process() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    logger = logging.getLogger("mi_kh_tulu")
-    logger.addHandler(logging.StreamHandler())
-    logger.setLevel(logging.INFO)
 
 
 def _fail(message: str, status: int = BAD_INPUT) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, arrow_strings, kernel, read_only, take
+from mi_kh_tulu.arrays import Array, arrow_strings, kernel, read_only, scratch, take
 from mi_kh_tulu.corpus.files import LF, Block
 from mi_kh_tulu.rows import MAX_LINE_BYTES
 
@@ -28,7 +28,9 @@ class Records:
     def __init__(self, block: Block, delimiter: str, quoted: bool) -> None:
         self.block = block
         self._data = data = read_only(block.data if block.data.endswith(b"\n") else block.data + b"\n")
-        marks = np.flatnonzero((data == LF) | (data == ord(delimiter)))
+        is_mark = np.equal(data, LF, out=scratch(len(data), np.bool_))
+        is_mark |= np.equal(data, ord(delimiter), out=scratch(len(data), np.bool_))
+        marks = np.flatnonzero(is_mark)
         newlines = marks[data[marks] == LF]
         self.quoted = quoted = quoted and b'"' in block.data
         self.has_stray_quote, self.hides_separators = False, False

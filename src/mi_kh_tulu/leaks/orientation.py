@@ -13,11 +13,12 @@ from mi_kh_tulu.text.forms import Forms
 from mi_kh_tulu.text.lexicon import Lexicon
 from mi_kh_tulu.text.texts import Texts
 
-_SAMPLED_REFERENCE_ROWS, _SAMPLED_EVALUATION_ROWS = 100, 2000
+_SAMPLED_REFERENCE_ROWS, _SAMPLED_EVALUATION_ROWS = 50, 2000
 _BLOCK_BITS = 7  # A script has a block or two of 128 code points.
 _BLOCKS = 0x110000 >> _BLOCK_BITS
 _FIRST_LETTER = 0x41
-_LATIN_AND_SYMBOLS = np.r_[0:7, 0x3C:0x3E, 0x40:0x58]
+_SCRIPT_OF_BLOCK = np.arange(_BLOCKS)
+_SCRIPT_OF_BLOCK[np.r_[0:7, 0x3C:0x3E, 0x40:0x58]] = 0  # Latin, with the punctuation and symbols that any script uses.
 _ENOUGH_ROWS = 3
 
 
@@ -81,8 +82,7 @@ def _blocks(texts: Texts) -> tuple[Array, Array]:
     """Roughly the script of each letter, and its row."""
     points, rows = texts.points[ranges(texts.starts, texts.lengths)], np.repeat(np.arange(len(texts)), texts.lengths)
     letters = points >= _FIRST_LETTER
-    blocks = points[letters] >> _BLOCK_BITS
-    return np.where(np.isin(blocks, _LATIN_AND_SYMBOLS), 0, blocks), rows[letters]
+    return _SCRIPT_OF_BLOCK[points[letters] >> _BLOCK_BITS], rows[letters]
 
 
 def _leaning(sides: list[Array], count: int) -> Array:

@@ -63,22 +63,22 @@ def purge(
                 present[rank][grams[kept]] = True
                 pickle.dump((rank, holders[kept] + start, grams[kept]), spool)
             start, rows = start + len(best.ranks), rows + rows_with_text
-        drops += _thin_out(index, present, spool)
+        drops += _thin_out(index, present, spool, start)
     positions, *reasons = map(np.concatenate, zip(*drops, strict=True))
     order = np.argsort(positions, kind="stable")
     return Purge(index, positions[order], Best(*(values[order] for values in reasons)), start, rows)
 
 
-def _thin_out(index: Index, present: dict[int, Array], spool: IO[bytes]) -> Iterator[tuple[Array, ...]]:
+def _thin_out(index: Index, present: dict[int, Array], spool: IO[bytes], rows: int) -> Iterator[tuple[Array, ...]]:
     """While a row leaks by pooled n-grams, drop the holders of its n-gram with the fewest holders left."""
     leaking = {rank: index.pooled(rank, grams)[0] for rank, grams in present.items()}
-    cases = sorted((row, rank) for rank, rows in leaking.items() for row in np.flatnonzero(rows).tolist())
+    cases = sorted((row, rank) for rank, leaks in leaking.items() for row in np.flatnonzero(leaks).tolist())
     if not cases:
         return
     # The n-grams of both sides share one numbering, since a dropped row takes both with it.
     firsts = dict(zip(present, offsets_of(np.array([len(grams) for grams in present.values()])), strict=False))
     needed = np.concatenate([m.covered_by(leaking[rank]) for rank, m in index.gram_matchers.items()])
-    holdings = _Holdings(spool, firsts, needed)
+    holdings = _Holdings(spool, firsts, needed, rows)
     numerator, denominator = index.policy.ratio("ngram")
     for row, rank in cases:
         matcher = index.gram_matchers[rank]
@@ -93,24 +93,26 @@ def _thin_out(index: Index, present: dict[int, Array], spool: IO[bytes]) -> Iter
 class _Holdings:
     """Which remaining reference rows hold each needed n-gram."""
 
-    def __init__(self, spool: IO[bytes], firsts: dict[int, int], needed: Array) -> None:
+    def __init__(self, spool: IO[bytes], firsts: dict[int, int], needed: Array, rows: int) -> None:
         end, parts = spool.tell(), []
         spool.seek(0)
         while spool.tell() < end:
             rank, holders, grams = pickle.load(spool)
-            grams = grams + firsts[rank]
-            parts.append((holders[needed[grams]], grams[needed[grams]]))
+            grams += firsts[rank]
+            parts.append((holders[needed[grams]].astype(np.min_scalar_type(rows)), grams[needed[grams]]))
         positions, grams = map(np.concatenate, zip(*parts, strict=True))
-        self._positions, holders = np.unique(positions, return_inverse=True)
-        self._remains = np.ones(len(self._positions), np.bool_)
+        del parts
+        self._remains = np.ones(rows, np.bool_)
         self.counts = np.bincount(grams, minlength=len(needed))
-        self._holders, self._holder_offsets = holders[np.argsort(grams, kind="stable")], offsets_of(self.counts)
-        self._grams, self._gram_offsets = grams[np.argsort(holders, kind="stable")], offsets_of(np.bincount(holders))
+        self._holders, self._holder_offsets = positions[np.argsort(grams, kind="stable")], offsets_of(self.counts)
+        self._grams = grams[np.argsort(positions, kind="stable")]
+        positions.sort(kind="stable")
+        self._positions = positions
 
     def drop_holders(self, gram: int) -> Array:
         holders = self._holders[self._holder_offsets[gram] : self._holder_offsets[gram + 1]]
         holders = holders[self._remains[holders]]
         self._remains[holders] = False
-        starts = self._gram_offsets[holders]
-        np.subtract.at(self.counts, self._grams[ranges(starts, self._gram_offsets[holders + 1] - starts)], 1)
-        return self._positions[holders]
+        starts, ends = self._positions.searchsorted(holders), self._positions.searchsorted(holders, "right")
+        np.subtract.at(self.counts, self._grams[ranges(starts, ends - starts)], 1)
+        return holders.astype(np.int64)

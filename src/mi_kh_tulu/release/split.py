@@ -2,21 +2,18 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.leaks.scan import as_batches, have_relatives
-from mi_kh_tulu.release.by_language import shared_languages
+from mi_kh_tulu.release.families import Families
 from mi_kh_tulu.release.layout import TEST, TRAIN, VALIDATION
 from mi_kh_tulu.release.pool import Pool
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text.forms import Forms
-from mi_kh_tulu.text.lexicon import Lexicon
 
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 500, 20_000
 
@@ -34,51 +31,67 @@ def seeded_order(rows: Rows, seed: int) -> Array:
 
 def split_together(pools: Sequence[Pool], policy: Policy, seed: int) -> list[str]:
     """Move rows of each pool to validation and test. Returns a note for each split that came out short."""
-    wholes = {pool.name: pool.rows(TRAIN) for pool in pools}
-    shared = shared_languages({pool.name: pool.config.languages for pool in pools}).values()
-    notes = []
-    for pool in pools:
-        positions, rows = pool.positions(TRAIN), wholes[pool.name]
-        sizes = {split: _count(getattr(pool.config.split, split), len(rows)) for split in (TEST, VALIDATION)}
-        references: list[tuple[int | None, list[Rows]]] = [(None, [rows])]
-        for places in shared:
-            for own in (place for place in places if place[0] == pool.name):
-                ordered = sorted(places, key=lambda place: place != own)
-                references.append((own[1], [wholes[name].column(column) for name, column in ordered]))
-        wanted = sum(sizes.values())
-        loners = _loners(rows, references, wanted, policy, seed)
-        cut = math.ceil(len(loners) * Fraction(sizes[TEST], max(wanted, 1)))
-        for split, chosen in ((TEST, loners[:cut]), (VALIDATION, loners[cut:])):
-            pool.move(positions[chosen], split)
-            if len(chosen) < sizes[split]:
-                notes.append(
-                    f"{pool.name}: {split} has {len(chosen):,} rows, fewer than the {sizes[split]:,} asked for, "
-                    "because too few rows are free of relatives"
+    if not pools:
+        return []
+    corpora = {pool.name: pool.rows(TRAIN) for pool in pools}
+    families = Families(corpora, {pool.name: pool.config.languages for pool in pools}, policy)
+    draws = [_Draw(pool, families.of[pool.name]) for pool in pools]
+    # A config whose rows are all shared can only be served while the others still have room, so it goes first.
+    for draw in sorted(draws, key=lambda draw: -np.mean(families.sizes[draw.families] > 1)):
+        candidates = draw.families[seeded_order(corpora[draw.pool.name], seed)]
+        _fill(draw, draws, candidates[families.may_be_free[candidates]], families)
+    return [note for draw in draws for note in draw.finish()]
+
+
+class _Draw:
+    """The evaluation rows chosen for one config so far."""
+
+    def __init__(self, pool: Pool, families: Array) -> None:
+        self.pool, self.families = pool, families
+        self.row_of = dict(zip(families.tolist(), pool.positions(TRAIN).tolist(), strict=True))
+        self.sizes = {split: _count(getattr(pool.config.split, split), len(families)) for split in (TEST, VALIDATION)}
+        self.chosen: dict[str, list[int]] = {split: [] for split, size in self.sizes.items() if size}
+
+    @property
+    def room(self) -> int:
+        return sum(self.sizes.values()) - sum(map(len, self.chosen.values()))
+
+    def emptier_split(self) -> str:
+        """Filling both at one pace shares a shortfall between them."""
+        return min(self.chosen, key=lambda split: Fraction(len(self.chosen[split]), self.sizes[split]))
+
+    def take(self, family: int, split: str) -> None:
+        has_room = len(self.chosen.get(split, ())) < self.sizes[split]
+        self.chosen[split if has_room else self.emptier_split()].append(family)
+
+    def finish(self) -> Iterator[str]:
+        for split, families in self.chosen.items():
+            self.pool.move(np.array([self.row_of[family] for family in families], np.int64), split)
+            if len(families) < self.sizes[split]:
+                yield (
+                    f"{self.pool.name}: {split} has {len(families):,} rows, fewer than the {self.sizes[split]:,} asked "
+                    "for, because every other row has a relative that stays in train"
                 )
-    return notes
 
 
 def _count(size: float | None, rows: int) -> int:
     return size if isinstance(size, int) else math.ceil(Fraction(str(size or 0)) * rows)
 
 
-def _loners(
-    rows: Rows, references: list[tuple[int | None, list[Rows]]], wanted: int, policy: Policy, seed: int
-) -> Array:
-    """The first `wanted` rows, in seeded order, that leak from no other row. Each reference begins with `rows`."""
-    candidates = seeded_order(rows, seed)
-    # Equal keys are the commonest relatives, and can be ruled out for the whole corpus at once.
-    for column in rows.columns:
-        ids = Lexicon(Forms(column).key).ids + 1
-        candidates = candidates[(np.bincount(ids)[ids] == 1)[candidates] & (ids > 0)[candidates]]
-    loners, tried = candidates[:0], 0
-    while len(loners) < wanted and tried < len(candidates):
-        needed = 1.2 * (wanted - len(loners)) * (tried + 1) / (len(loners) + 1)
-        block = candidates[tried : tried + int(min(max(needed, _FEWEST_CANDIDATES), _MOST_CANDIDATES))]
-        tried += len(block)
-        for column, reference in references:
-            if len(block):
-                evaluation = (rows if column is None else rows.column(column)).take(block)
-                block = block[~have_relatives(Index(list(as_batches([evaluation])), policy), reference, block)]
-        loners = np.concatenate([loners, block])
-    return loners[:wanted]
+def _fill(lead: _Draw, draws: Sequence[_Draw], candidates: Array, families: Families) -> None:
+    """Hold out the first candidates that have no relative, and for which each of their configs has room."""
+    candidates = candidates[~np.isin(candidates, [family for chosen in lead.chosen.values() for family in chosen])]
+    tried = found = 0
+    while lead.room and len(candidates):
+        for full in (draw for draw in draws if not draw.room):
+            candidates = candidates[~np.isin(candidates, full.families)]
+        expected = 1.2 * lead.room * (tried + 1) / (found + 1)
+        block, candidates = np.split(candidates, [int(min(max(expected, _FEWEST_CANDIDATES), _MOST_CANDIDATES))])
+        free = families.without_relatives(block).tolist()
+        tried, found = tried + len(block), found + len(free)
+        for family in free:
+            members = [draw for draw in draws if family in draw.row_of]
+            if all(draw.room for draw in members):
+                split = lead.emptier_split()
+                for draw in members:
+                    draw.take(family, split)

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import unicodedata2
 
-from mi_kh_tulu.arrays import Array, kernel, unsigned
+from mi_kh_tulu.arrays import Array, kernel
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
-from mi_kh_tulu.text.wordmap import WordMap
+from mi_kh_tulu.text.wordmap import WordMap, attaches
 
 _CONTROLS = [point for point in (*range(0x20), *range(0x7F, 0xA0)) if not chr(point).isspace()]
 _REPLACEMENTS: dict[int, str | None] = {
@@ -22,21 +22,27 @@ _SPLIT_DECIMAL = re.compile(
     r"(?=[0-9]+ ?(?:%|(?:percent|per cent|crore|lakh|million|billion)\b))"
 )
 _SPLIT_DOMAIN = re.compile(r"(?<=[A-Za-z0-9])(\.) (?=(?:com|org|gov|edu)\b)")
-_DOT, _ZERO, _NINE, _C, _E, _G, _O = map(ord, ".09cego")
+_DOT, _ZERO, _NINE = np.array(list(b".09"), np.uint32)
+_COM, _ORG, _GOV, _EDU = (np.uint32(int.from_bytes(name)) for name in (b"com", b"org", b"gov", b"edu"))
 
 
-def _normalise_word(word: str) -> str:
+def normalise_word(word: str) -> str:
     return str(unicodedata2.normalize("NFC", word.translate(_REPLACEMENTS)))
 
 
-normalise = WordMap(_normalise_word, joins_marks=True)
+normalise = WordMap(normalise_word, joins=attaches)
+
+
+def may_need_repair(texts: Texts) -> Array:
+    """A few rows, among them all that `repair` changes. Lower-casing and deleting quotes hide none."""
+    suspect = np.zeros(len(texts), np.bool_)
+    _mark_suspects(texts.parts, suspect)
+    return np.flatnonzero(suspect)
 
 
 def repair(normalised: Texts) -> Texts:
     """Close up `8. 65%` and `via. com`. A repaired row gets shorter; the others do not change."""
-    suspect = np.zeros(len(normalised), np.bool_)
-    _mark_suspects(normalised.parts, suspect)
-    rows = np.flatnonzero(suspect)
+    rows = may_need_repair(normalised)
     if not len(rows):
         return normalised
     texts = normalised.take(rows).to_strings()
@@ -50,13 +56,16 @@ def clean(raw: Texts) -> Texts:
 
 @kernel
 def _mark_suspects(texts: Parts, suspect: Array) -> None:
-    """Mark the rows with `. ` between digits or before c, e, g or o, so that few reach the regular expressions."""
     points, starts, ends = texts
     for row in range(len(starts)):
         text, found = points[starts[row] : ends[row]], False
+        # No branches, so both loops vectorise.
         for at in range(len(text) - 3):
-            before, after = text[unsigned(at)], text[unsigned(at + 3)]
+            before, after = text[at], text[at + 3]
             digits = (before >= _ZERO) & (before <= _NINE) & (after >= _ZERO) & (after <= _NINE)
-            domain = (after == _C) | (after == _E) | (after == _G) | (after == _O)
-            found |= (text[unsigned(at + 1)] == _DOT) & (text[unsigned(at + 2)] == SPACE) & (digits | domain)
+            found |= (text[at + 1] == _DOT) & (text[at + 2] == SPACE) & digits
+        for at in range(len(text) - 4):
+            name = np.uint32(text[at + 2] << 16 | text[at + 3] << 8 | text[at + 4])
+            domain = (name == _COM) | (name == _ORG) | (name == _GOV) | (name == _EDU)
+            found |= (text[at] == _DOT) & (text[at + 1] == SPACE) & domain
         suspect[row] = found

@@ -8,7 +8,7 @@ import unicodedata2
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
-from mi_kh_tulu.text.wordmap import WordMap
+from mi_kh_tulu.text.wordmap import WordMap, attaches
 
 _NUKTAS = "\u093c\u09bc\u0a3c\u0abc\u0b3c\u0c3c\u0cbc"
 _INVISIBLE = "\u0640\u034f" + "".join(map(chr, range(0xFE00, 0xFE10)))  # Tatweel, grapheme joiner, variation selectors
@@ -65,7 +65,11 @@ def _fold_word(word: str) -> str:
     return word
 
 
-_fold_words = WordMap(_fold_word, joins_marks=True)
+def _joins(character: str) -> bool:
+    return attaches(character) or any(character == sequence[1] for sequence, _ in _SEQUENCES)
+
+
+_fold_words = WordMap(_fold_word, joins=_joins)
 
 
 @cache

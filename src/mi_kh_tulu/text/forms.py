@@ -6,21 +6,21 @@ from typing import cast
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.text.clean import clean
+from mi_kh_tulu.arrays import Array, take
+from mi_kh_tulu.text.clean import clean, may_need_repair, normalise_word
 from mi_kh_tulu.text.fold import fold
 from mi_kh_tulu.text.texts import Texts
-from mi_kh_tulu.text.wordmap import WordMap
+from mi_kh_tulu.text.wordmap import WordMap, attaches
 
 LONGEST_COUNTED = 80
 
 
 def _key_word(word: str) -> str:
-    return word.lower().replace("'", "").replace('"', "")
+    return normalise_word(word).lower().replace("'", "").replace('"', "")
 
 
 # A capital sigma has two lower-case forms, chosen by its place in the word.
-_key = WordMap(_key_word, joins_marks=False, contextual="Σ")
+_key = WordMap(_key_word, joins=attaches, contextual="Σ")
 
 
 class Forms:
@@ -33,7 +33,13 @@ class Forms:
 
     @cached_property
     def key(self) -> Texts:
-        return _key(self.cleaned)
+        # Straight from the raw text, in one pass, except for the rare rows that cleaning may repair.
+        keys = _key(Texts.from_arrow(self._raw))
+        rows = may_need_repair(keys)
+        if not len(rows):
+            return keys
+        repaired = _key(clean(Texts.from_arrow(take(self._raw, rows))))
+        return keys if np.array_equal(repaired.lengths, keys.lengths[rows]) else keys.replace(rows, repaired)
 
     @cached_property
     def folded(self) -> Texts:
@@ -62,5 +68,5 @@ class Forms:
 
 def length_counts(*columns: Forms) -> Array:
     """How many rows with any text have each number of tokens in their first column, up to `LONGEST_COUNTED`."""
-    with_text = np.logical_or.reduce([column.cleaned.lengths > 0 for column in columns])
+    with_text = np.logical_or.reduce([column.key.lengths > 0 for column in columns])
     return np.bincount(np.minimum(columns[0].token_counts[with_text], LONGEST_COUNTED), minlength=LONGEST_COUNTED + 1)

@@ -7,17 +7,21 @@ from mi_kh_tulu.text.texts import Parts, Texts
 
 ABSENT = -1
 MIX = np.uint64(0x9E3779B97F4A7C15)
+# The first code points are read in a fixed number of steps, repeating the last of a shorter string. Most tokens
+# end within them, and a loop that ends at an unpredictable place costs more than the extra steps.
+_HEAD = 8
+_HEAD_WEIGHTS = MIX ** np.arange(1, _HEAD + 1, dtype=np.uint64)
 
 
 class Lexicon:
     """The distinct strings of `texts`, numbered in order of first appearance. The empty string is never one."""
 
     def __init__(self, texts: Texts) -> None:
-        size = 1 << max(4, (3 * len(texts)).bit_length())
+        size = 1 << max(4, (4 * len(texts)).bit_length())
         self._slots = np.zeros((size, 2), np.uint32)  # Hash, then number + 1.
         self.ids = np.empty(len(texts), np.int32)
         entries = texts.points, np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
-        count = _look_up(texts.parts, self._slots, entries, self.ids, True)
+        count = _look_up(texts.parts, _digests(texts), self._slots, entries, self.ids, True)
         self.entries = Texts(texts.points, entries[1][:count], entries[2][:count])
 
     def __len__(self) -> int:
@@ -26,12 +30,18 @@ class Lexicon:
     def find(self, texts: Texts) -> Array:
         """The number of each string, or `ABSENT`."""
         ids = scratch(len(texts), np.int32)
-        _look_up(texts.parts, self._slots, self.entries.parts, ids, False)
+        _look_up(texts.parts, _digests(texts), self._slots, self.entries.parts, ids, False)
         return ids
 
     def first_rows(self) -> Array:
         """For each distinct string, the row that it first appears in."""
         return np.flatnonzero(np.diff(np.maximum.accumulate(self.ids), prepend=ABSENT))
+
+
+def _digests(texts: Texts) -> Array:
+    digests = scratch(len(texts), np.uint32)
+    _hash(texts.parts, digests)
+    return digests
 
 
 def repeats(texts: Texts) -> tuple[Array, Array]:
@@ -52,31 +62,50 @@ def tuples(*columns: Array) -> Texts:
 
 @kernel
 def same(first: Array, second: Array) -> bool:
+    """Whether two non-empty strings are equal."""
     if len(first) != len(second):
         return False
-    at = 0
-    while at < len(first) and first[unsigned(at)] == second[unsigned(at)]:
-        at += 1
-    return at == len(first)
+    difference = np.uint32(0)
+    for at in range(_HEAD):
+        place = unsigned(min(at, len(first) - 1))
+        difference |= first[place] ^ second[place]
+    if not difference:
+        for at in range(_HEAD, len(first)):
+            difference |= first[at] ^ second[at]
+    return not difference
 
 
 @kernel
-def _look_up(texts: Parts, slots: Array, entries: Parts, ids: Array, insert: bool) -> int:
+def _hash(texts: Parts, digests: Array) -> None:
+    points, starts, ends = texts
+    for row in range(len(starts)):
+        text = points[unsigned(starts[row]) : unsigned(ends[row])]
+        if not len(text):
+            continue
+        state, tail = unsigned(len(text)), np.uint32(0)
+        for at in range(_HEAD):
+            state += unsigned(text[unsigned(min(at, len(text) - 1))]) * _HEAD_WEIGHTS[at]
+        for at in range(_HEAD, len(text)):  # A sum of independent terms, so it vectorises.
+            term = np.uint32(np.uint32(text[at] + np.uint32(at << 16)) * np.uint32(0x9E3779B1))
+            tail = np.uint32(tail + np.uint32(np.uint32(term ^ term >> np.uint32(15)) * np.uint32(0x85EBCA77)))
+        digests[row] = (state + unsigned(tail) * MIX) >> unsigned(32)
+
+
+@kernel
+def _look_up(texts: Parts, digests: Array, slots: Array, entries: Parts, ids: Array, insert: bool) -> int:
     points, starts, ends = texts
     count, mask = 0, unsigned(len(slots) - 1)
     for row in range(len(starts)):
         ids[row] = ABSENT
-        text = points[unsigned(starts[row]) : unsigned(ends[row])]
-        if not len(text):
+        if starts[row] == ends[row]:
             continue
-        state = unsigned(0)
-        for at in range(len(text)):
-            state = (state << unsigned(13) | state >> unsigned(51)) + unsigned(text[at])
-        digest = (state ^ state >> unsigned(29)) * MIX >> unsigned(32)
-        slot = digest & mask
+        slot = unsigned(digests[row]) & mask
         while slots[slot, 1]:
             entry = unsigned(slots[slot, 1] - 1)
-            if slots[slot, 0] == digest and same(text, entries[0][entries[1][entry] : entries[2][entry]]):
+            if slots[slot, 0] == digests[row] and same(
+                points[unsigned(starts[row]) : unsigned(ends[row])],
+                entries[0][unsigned(entries[1][entry]) : unsigned(entries[2][entry])],
+            ):
                 ids[row] = entry
                 break
             slot = slot + unsigned(1) & mask
@@ -84,5 +113,5 @@ def _look_up(texts: Parts, slots: Array, entries: Parts, ids: Array, insert: boo
             if insert:
                 entries[1][count], entries[2][count], ids[row] = starts[row], ends[row], count
                 count += 1
-                slots[slot, 0], slots[slot, 1] = digest, count
+                slots[slot, 0], slots[slot, 1] = digests[row], count
     return count

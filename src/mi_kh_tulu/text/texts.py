@@ -75,7 +75,7 @@ class Texts:
 
     def tokens(self) -> tuple["Texts", Array]:
         """The space-separated tokens of all rows, and the offset of each row's first token."""
-        room = self.lengths.sum() // 2 + len(self) + 1
+        room = _count_spaces(self.parts) + len(self) + 1
         starts, ends, offsets = scratch(room, np.int64), scratch(room, np.int64), np.zeros(len(self) + 1, np.int64)
         _split(self.parts, starts, ends, offsets)
         return Texts(self.points, starts[: offsets[-1]], ends[: offsets[-1]]), offsets
@@ -132,6 +132,16 @@ def _encode(texts: Parts, data: Array, offsets: Array) -> None:
                 data[unsigned(written + byte)] = 0x80 | point >> 6 * (size - 1 - byte) & 63
             written += size
         offsets[row + 1] = written
+
+
+@kernel
+def _count_spaces(texts: Parts) -> int:
+    points, starts, ends = texts
+    count = 0
+    for row in range(len(starts)):
+        for at in range(starts[row], ends[row]):
+            count += points[unsigned(at)] == SPACE
+    return count
 
 
 @kernel

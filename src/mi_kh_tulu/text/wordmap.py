@@ -18,57 +18,76 @@ from mi_kh_tulu.text.texts import SPACE, Parts, Texts
 UNKNOWN, HARD, DROP, INDEPENDENT = range(4)
 ATTACHES = 1 << 24  # Added to the entry of a character whose result may depend on the one before it.
 PLACEHOLDER = 0
+_POINTS_PER_HARD_WORD = 16  # A first guess at the room that they need.
 
 # Entries for pairs follow those for characters. They cover marks below U+2000, after their own block of 128.
 PAIRS, PAIRED_BELOW, BLOCK = 0x110000, 0x2000, 128
 TABLE_SIZE = PAIRS + PAIRED_BELOW * BLOCK
 
 
+# The few signs that compose with the character before them although their combining class is 0.
+_COMPOSING = {
+    chr(int(parts[1], 16))
+    for point in range(0x900, 0x1C00)
+    if len(parts := unicodedata2.decomposition(chr(point)).split()) == 2 and parts[0][0] != "<"
+}
+
+
 def attaches(character: str) -> bool:
     """Whether normalisation can join this character to the one before it, or move it."""
     first = unicodedata2.normalize("NFKD", character).lstrip(" ")[:1] or " "
-    is_joining_letter = "\u1160" <= first <= "\u11ff" or first == "\U00016d67"  # Hangul jamo, Kirat Rai
-    return is_joining_letter or unicodedata2.category(first).startswith("M")
+    is_rare_sign = first > "\uffff" and (unicodedata2.category(first)[0] == "M" or first == "\U00016d67")
+    is_jamo = "\u1160" <= first <= "\u11ff"
+    return bool(unicodedata2.combining(first)) or first in _COMPOSING or is_rare_sign or is_jamo
 
 
 class WordMap:
     """Applies `function` to each word of each text, and leaves single spaces between the results.
 
-    The function may look across characters only from a mark to what it attaches to, or in words that hold one
-    of the characters in `contextual`.
+    The function may look across characters only from one that `joins` to what comes before it, or in words that
+    hold one of the characters in `contextual`.
     """
 
-    def __init__(self, function: Callable[[str], str], *, joins_marks: bool, contextual: str = "") -> None:
+    def __init__(
+        self, function: Callable[[str], str], *, joins: Callable[[str], bool] | None = None, contextual: str = ""
+    ) -> None:
         self._function = lru_cache(1 << 16)(function)
-        self._joins_marks = joins_marks
+        self._joins = joins
         self._contextual = contextual
         self._table = np.zeros(TABLE_SIZE, np.uint32)
 
     def __call__(self, texts: Texts) -> Texts:
         result = Texts(scratch(len(texts.points), np.uint32), texts.starts, texts.ends.copy())
-        room = texts.lengths.sum() // 2 + len(texts) + 1
-        hard = scratch(room, np.int64), scratch(room, np.int64), scratch(room, np.int64)
+        room = int(texts.lengths.sum()) // _POINTS_PER_HARD_WORD + 1
         rows, asked = np.arange(len(texts)), np.zeros(TABLE_SIZE, np.bool_)
         while True:
+            hard = scratch(room, np.int64), scratch(room, np.int64), scratch(room, np.int64)
             count, incomplete = _translate(texts.parts, rows, self._table, result.parts, hard, asked)
             word_rows, word_starts, word_ends = (column[:count] for column in hard)
-            rows = word_rows[np.diff(word_rows, prepend=-1) != 0]
-            if not incomplete:
+            if count <= room:
+                rows = word_rows[np.diff(word_rows, prepend=-1) != 0]
+            if incomplete:
+                self._learn(asked)
+            elif count <= room:
                 break
-            for entry in np.flatnonzero(asked).tolist():
-                self._table[entry] = self._character_entry(chr(entry)) if entry < PAIRS else self._pair_entry(entry)
-            asked[:] = False
+            else:
+                room = count
         if not count:
             return result
         words = Texts(texts.points, word_starts, word_ends).to_strings()
         return result.replace(rows, _filled(result.take(rows), Texts.from_strings(list(map(self._function, words)))))
+
+    def _learn(self, asked: Array) -> None:
+        for entry in np.flatnonzero(asked).tolist():
+            self._table[entry] = self._character_entry(chr(entry)) if entry < PAIRS else self._pair_entry(entry)
+            asked[entry] = False
 
     def _character_entry(self, character: str) -> int:
         result = " " if character.isspace() else self._function(character)
         if len(result) > 1 or character in self._contextual:
             return HARD
         entry = ord(result) if result else DROP
-        return entry + ATTACHES if self._joins_marks and attaches(character) else entry
+        return entry + ATTACHES if self._joins and self._joins(character) else entry
 
     def _pair_entry(self, entry: int) -> int:
         point, place = divmod(entry - PAIRS, BLOCK)
@@ -87,6 +106,19 @@ def _filled(texts: Texts, words: Texts) -> Texts:
 
 
 @kernel
+def _translate_plain(text: Array, at: int, table: Array, out: Array, written: int, last: int) -> tuple[int, int, int]:
+    """Go on for as long as each character needs only its own entry."""
+    while at < len(text):
+        entry = signed(table[unsigned(text[unsigned(at)])])
+        if not SPACE <= entry < ATTACHES:
+            break
+        out[unsigned(written)] = entry
+        written += (entry != SPACE) | (last != SPACE)
+        at, last = at + 1, entry
+    return at, written, last
+
+
+@kernel
 def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Parts, asked: Array) -> tuple[int, bool]:
     """Rewrite `rows` with a placeholder for each hard word. Entries that the table lacks are noted in `asked`."""
     points, starts, ends = texts
@@ -95,36 +127,39 @@ def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Par
         text, out = points[starts[row] : ends[row]], result[0][starts[row] : ends[row]]
         at = written = word_end = 0
         last = SPACE
-        while at < len(text):
+        while True:
+            at, written, last = _translate_plain(text, at, table, out, written, last)
+            if at == len(text):
+                break
             point = signed(text[unsigned(at)])
             entry = signed(table[unsigned(point)])
             at += 1
-            if not SPACE <= entry < ATTACHES:
-                slot = point
-                if entry >= ATTACHES:
-                    before = signed(text[unsigned(at - 2)]) if at > 1 else 0
-                    if point < PAIRED_BELOW and before ^ point < BLOCK:
-                        slot = PAIRS + point * BLOCK + (before & BLOCK - 1)
-                        pair = signed(table[unsigned(slot)])
-                        entry = entry - ATTACHES if pair == INDEPENDENT else pair
-                    else:
-                        entry = HARD
-                if entry == DROP:
-                    continue
-                if entry < SPACE:
-                    if entry == UNKNOWN:
-                        asked[slot] = incomplete = True
-                    start = at - 1
-                    while start > word_end and table[text[start - 1]] != SPACE:
-                        start -= 1
-                    while at < len(text) and table[text[at]] != SPACE:
-                        if table[text[at]] == UNKNOWN:
-                            asked[text[at]] = incomplete = True
-                        at += 1
-                    while written and out[written - 1] != SPACE:
-                        written -= 1
+            slot = point
+            if entry >= ATTACHES:
+                before = signed(text[unsigned(at - 2)]) if at > 1 else 0
+                if point < PAIRED_BELOW and before ^ point < BLOCK:
+                    slot = PAIRS + point * BLOCK + (before & BLOCK - 1)
+                    pair = signed(table[unsigned(slot)])
+                    entry = entry - ATTACHES if pair == INDEPENDENT else pair
+                else:
+                    entry = HARD
+            if entry == DROP:
+                continue
+            if entry < SPACE:
+                if entry == UNKNOWN:
+                    asked[slot] = incomplete = True
+                start = at - 1
+                while start > word_end and table[text[start - 1]] != SPACE:
+                    start -= 1
+                while at < len(text) and table[text[at]] != SPACE:
+                    if table[text[at]] == UNKNOWN:
+                        asked[text[at]] = incomplete = True
+                    at += 1
+                while written and out[written - 1] != SPACE:
+                    written -= 1
+                if count < len(hard[0]):
                     hard[0][count], hard[1][count], hard[2][count] = row, starts[row] + start, starts[row] + at
-                    count, word_end, entry = count + 1, at, PLACEHOLDER
+                count, word_end, entry = count + 1, at, PLACEHOLDER
             out[unsigned(written)] = entry
             written += (entry != SPACE) | (last != SPACE)
             last = entry
