@@ -61,6 +61,7 @@ class InputFile:
         return self._streamed.hexdigest() if self.is_stream else sha256_of(self.path)
 
     def make_rereadable(self) -> None:
+        """Copy a pipe to a temporary file, before any of it has been read."""
         if self.is_stream:
             with self._raw() as stream, tempfile.NamedTemporaryFile(delete=False) as copy:
                 weakref.finalize(self, Path(copy.name).unlink, missing_ok=True)

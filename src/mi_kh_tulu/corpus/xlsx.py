@@ -33,7 +33,9 @@ class Workbook(Corpus):
             with self.files[0].path.open("rb") as file:
                 book = CalamineWorkbook.from_filelike(file)
             names = [name for name in book.sheet_names if name.lower() == (self.options.sheet or name).lower()]
-            sheets = {name: sheet for name in names if (sheet := book.get_sheet_by_name(name)).height}
+            sheets = {
+                name: sheet for name in names if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height
+            }
         except CalamineError as error:
             raise InputError(f"{self.name}: not an XLSX workbook, or cut short or damaged ({error})") from error
         if not names:

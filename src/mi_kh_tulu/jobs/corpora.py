@@ -82,14 +82,16 @@ def is_release(data: Any) -> bool:
     return not HubAddress.parse(str(data)).path if str(data).startswith(HUB_SCHEME) else Path(data).is_dir()
 
 
-def open_corpora(data: Any, role: str, config: str | None, splits: Sequence[str]) -> list[Opened]:
+def open_corpora(
+    data: Any, role: str, config: str | None, splits: Sequence[str], *, rereadable: bool = False
+) -> list[Opened]:
     """`role` names in-memory corpora; `config` and `splits` are the defaults for a release."""
     inputs, opened = _inputs(data), []
     for number, given in enumerate(inputs, 1):
         if is_release(given.data):
             corpora = _release_corpora(given, given.config or config, splits)
         elif isinstance(given.data, str | os.PathLike):
-            corpora = [_file_corpus(given)]
+            corpora = [_file_corpus(given, rereadable)]
         else:
             from mi_kh_tulu.corpus.memory import InMemory
 
@@ -98,14 +100,17 @@ def open_corpora(data: Any, role: str, config: str | None, splits: Sequence[str]
     return opened
 
 
-def _file_corpus(given: Input) -> Corpus:
+def _file_corpus(given: Input, rereadable: bool) -> Corpus:
     if is_remote(address := str(given.data)):
         parts = address.split(",") if is_remote(address.partition(",")[2]) else [address]
         return open_files([InputFile(Fetcher().fetch(part), public_name(part)) for part in parts], given)
     paths = paths_in(given.data)
     if len(paths) == 1 and paths[0] != STDIN and is_released_file(paths[0]):
         given = replace(given, format=VERBATIM.format, header=False, quoting=False)
-    return open_files(list(map(InputFile, paths)), given)
+    files = list(map(InputFile, paths))
+    for file in files if rereadable else ():
+        file.make_rereadable()
+    return open_files(files, given)
 
 
 def _release_corpora(given: Input, config: str | None, splits: Sequence[str]) -> list[Corpus]:

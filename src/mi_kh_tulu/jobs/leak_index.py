@@ -124,7 +124,7 @@ class LeakIndex:
         progress: Progress | None = None,
     ) -> CleanResult:
         """Drop the training rows that leak. A file is written to `out`; a corpus in memory comes back as `kept`."""
-        opened, *others = self._open(train)
+        opened, *others = self._open(train, rereadable=True)
         corpus, paths = opened.corpus, paths_in(out) if out else []
         if others:
             raise InputError("`clean` takes one corpus; run it once for each")
@@ -134,8 +134,6 @@ class LeakIndex:
             example = "a.en,a.tcy" if len(corpus.files) == 2 else f"clean.{corpus.format.replace('text', 'txt')}"
             raise InputError(f"`clean` writes the format that it reads, so its output needs a name like {example}")
         refuse_overwriting(self._paths([opened]), [log, *paths])
-        for file in corpus.files:
-            file.make_rereadable()
         with _naming_the_fix(opened, 1):
             batches = self._batches(opened, progress)
             dropped = purge(self._index([opened]), batches, trust_columns=trust_columns, scheduler=scheduler)
@@ -174,8 +172,9 @@ class LeakIndex:
         pairs = zip(self.tests, self._lengths, strict=True)
         return [opened.corpus.reading(int(lengths.sum()), hashes=hashes) for opened, lengths in pairs]
 
-    def _open(self, train: Any) -> list[Opened]:
-        return [opened.aligned_with(self.tests) for opened in open_corpora(train, "train", self._config, [TRAIN])]
+    def _open(self, train: Any, *, rereadable: bool = False) -> list[Opened]:
+        trains = open_corpora(train, "train", self._config, [TRAIN], rereadable=rereadable)
+        return [opened.aligned_with(self.tests) for opened in trains]
 
     def _paths(self, trains: Sequence[Opened]) -> list[Path]:
         return [file.path for opened in (*self.tests, *trains) for file in opened.corpus.files if file.path != STDIN]

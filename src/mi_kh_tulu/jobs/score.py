@@ -124,8 +124,8 @@ def _scores(hypotheses: list[str], references: list[str], rows: list[int]) -> Sc
         result = metric.corpus_score(
             [hypotheses[r] for r in rows], [[references[r] for r in rows]], n_bootstrap=resamples
         )
-        stated = json.loads(result.format(width=4, is_json=True))
         signature = metric.get_signature().format()
+        stated = json.loads(result.format(width=4, signature=signature, is_json=True))
         metrics.append(Metric(result.score, stated["confidence_mean"], stated["confidence_var"], signature))
     return Scores(len(rows), *metrics)
 

@@ -1,6 +1,7 @@
 """The dataset card: everything in a release that is generated from its data files."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files as package_files
 from typing import Any
@@ -18,9 +19,6 @@ from mi_kh_tulu.release.survey import Survey, survey
 from mi_kh_tulu.release.tables import Tables, escape
 from mi_kh_tulu.text.forms import Forms
 
-# What `datasets-cli test --save_info` keeps when it rewrites the front matter.
-_CHECKED_INFO = ("config_name", "features", "splits")
-
 
 @dataclass(frozen=True)
 class Card:
@@ -37,21 +35,35 @@ class Card:
     def stale_files(self, folder: Folder) -> list[str]:
         """Compared by value, so that reformatting is no fault."""
         readme = Readme.parse(folder.read(README) or b"")
-        stated, expected = _comparable(readme.metadata), _comparable(self.front_matter)
-        is_current = readme.generated == self.body and all(stated.get(key) == expected[key] for key in expected)
+        stated = readme.metadata
+        is_current = readme.generated == self.body and all(
+            _infos_agree(stated.get(key), value) if key == "dataset_info" else stated.get(key) == value
+            for key, value in self.front_matter.items()
+        )
         try:
-            infos_are_current = json.loads(folder.read(INFOS) or b"") == json.loads(self.infos)
-        except ValueError:
-            infos_are_current = False
-        return [README] * (not is_current) + [INFOS] * (not infos_are_current)
+            infos = list(json.loads(folder.read(INFOS) or b"").values())
+        except (ValueError, AttributeError):
+            infos = []
+        return [README] * (not is_current) + [INFOS] * (not _infos_agree(infos, json.loads(self.infos).values()))
 
 
-def _comparable(front_matter: dict[str, Any]) -> dict[str, Any]:
-    infos = front_matter.get("dataset_info")
-    infos = [info for info in (infos if isinstance(infos, list) else [infos]) if isinstance(info, dict)]
-    return front_matter | {
-        "dataset_info": sorted(json.dumps([i.get(k) for k in _CHECKED_INFO], default=str) for i in infos)
-    }
+def _infos_agree(stated: Any, expected: Iterable[dict[str, Any]]) -> bool:
+    """`datasets-cli test --save_info` reorders the configs, adds keys, and drops descriptions and licences."""
+
+    def sizes(info: dict[str, Any]) -> list[tuple[Any, ...]]:
+        splits = info["splits"].values() if isinstance(info["splits"], dict) else info["splits"]
+        return [(split["name"], split["num_examples"], split["num_bytes"]) for split in splits]
+
+    wanted = {info["config_name"]: info for info in expected}
+    try:
+        found = {info["config_name"]: info for info in (stated if isinstance(stated, list) else [stated])}
+        return found.keys() == wanted.keys() and all(
+            (found[name]["features"], sizes(found[name])) == (info["features"], sizes(info))
+            and all(found[name].get(key) in (None, "", info[key]) for key in ("description", "license"))
+            for name, info in wanted.items()
+        )
+    except (KeyError, TypeError):
+        return False
 
 
 def make_card(folder: Folder, files: Survey | None = None) -> Card:

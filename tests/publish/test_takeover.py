@@ -1,0 +1,132 @@
+import os
+from pathlib import Path
+
+import datasets
+import pytest
+from helpers import card_table, log, pairs, small_recipe, snapshot, tsv, write
+from loading import rows_of
+
+from mi_kh_tulu import InputError, build, card, init, push, verify
+
+ROWS, MORE = pairs(300), pairs(2000, seed=1)
+HAND_WRITTEN = "---\npretty_name: Mine # stays\n---\n# Low-resource MT\n\n| total removed | 112 |\n"
+FILES = {
+    "TULU/ENG-TULU/train.tsv": [('"Whole quotation"', '"ಅ"'), (ROWS[299][0], ROWS[100][1] + " ಅ"), *ROWS[:50]],
+    "TULU/ENG-TULU/val.tsv": ROWS[90:100],
+    "TULU/ENG-TULU/test.tsv": ROWS[100:120],
+    "GONDI/HIN-GON/train.tsv": [("पानी", "येर")],
+    "GONDI/HIN-GON/test.tsv": [("आग", "किस")],
+    "MIZO/ENG-MIZO/train.tsv": [(ROWS[101][0], "mizo"), ("Other words", "thu")],
+    "MIZO/ENG-MIZO/benchmark.tsv": [("Good night", "Muan takin mu rawh")],
+    "Monolingual/Mizo_mono_cpt_train.tsv": ["Muan takin mu rawh", "Ni a chhuak"],
+    "Monolingual/Mizo_mono_perplexity_val.tsv": ["Thli a thaw"],
+    "decontamination/en-tulu_removed.csv": "some,unknown\nformat,here\n",
+    "README.md": HAND_WRITTEN,
+}
+
+
+@pytest.fixture
+def published():
+    """The maintainer's starting point: clean under `published`, with three leaks that only `strict` sees."""
+    for path, content in FILES.items():
+        write(f"published/{path}", content)
+    return Path("published").absolute()
+
+
+def test_card_finds_the_configs_keeps_every_line_and_invents_nothing(published):
+    before = snapshot(published)
+    assert card(published).configs == ["en-mizo", "en-tulu", "hi-gondi", "mono-mizo"]
+    after = snapshot(published)
+    assert {path for path in after if after[path] != before.get(path)} == {"README.md", "dataset_infos.json"}
+    readme = after["README.md"].decode()
+    assert set(HAND_WRITTEN.splitlines()) < set(readme.splitlines())
+    assert "makes no claim about leaks" in readme
+    assert "removals" not in readme
+    assert rows_of(datasets.load_dataset(str(published), "en-tulu")["train"]) == FILES["TULU/ENG-TULU/train.tsv"]
+    assert verify(published, policy="published").ok
+
+
+def test_verify_needs_no_manifest_here_or_on_the_hub(cli, published, hub):
+    hub.add(snapshot(published))
+    for release in (published, f"hf://datasets/{hub.repo_id}"):
+        assert cli("verify", release, "--policy", "published").status == 0
+        run = cli("verify", release, "--json")
+        leaks = [
+            (c["config"], leak["criterion"], leak["matched_file"])
+            for c in run.json["comparisons"]
+            for leak in c["leaks"]
+        ]
+        assert (run.status, sorted(leaks)) == (
+            1,
+            [
+                ("en-mizo", "cross_leak", "Monolingual/Mizo_mono_cpt_train.tsv"),
+                ("en-tulu", "cross_leak", "MIZO/ENG-MIZO/train.tsv"),
+                ("en-tulu", "near_tgt_leak", "TULU/ENG-TULU/train.tsv"),
+            ],
+        )
+
+
+def test_the_maintainers_whole_path(cli, published, hub):
+    original = snapshot(published)
+    hub.add(original | {"mi_kh_tulu_dataset.py": b"# an old loading script"})
+    run = cli("init", "mine", "--from", hub.repo_id)
+    assert ["en-tulu", "test", "20", "800", "differs"] in [line.split() for line in run.out.splitlines()]
+    assert "Under `strict`" in run.out
+    assert all(snapshot("mine")[path] == content for path, content in original.items() if path != "README.md")
+    os.chdir("mine")
+    assert verify(".").verdict == "Verified under the published policy"
+    assert card_table("README.md", "Licence and credit")["hi-gondi"][0] == "cc-by-nc-4.0"
+    assert push(".", hub.repo_id).ok
+    assert "mi_kh_tulu_dataset.py" not in hub.repo.files
+
+    write("raw/more.csv", "English,Tulu\n" + "".join(f"{s},{t}\n" for s, t in MORE[:1995] + ROWS[110:115]))
+    recipe = Path("release.toml").read_text()
+    write(
+        "release.toml",
+        recipe.replace(
+            '{ path = "raw/TULU/ENG-TULU/train.tsv"', '"raw/more.csv", { path = "raw/TULU/ENG-TULU/train.tsv"'
+        ),
+    )
+    assert build().sizes["en-tulu"] == {"train": 1995 + 51, "validation": 10, "test": 20}
+    assert [entry["line"] for entry in log("decontamination/en-tulu.train.jsonl")] == [1997, 1998, 1999, 2000, 2001, 2]
+    assert tsv("TULU/ENG-TULU/train.tsv")[1995] == ('"Whole quotation"', '"ಅ"')
+    with pytest.raises(InputError, match="mono-mizo has no licence"):
+        push(".", hub.repo_id)
+    write(
+        "release.toml",
+        Path("release.toml").read_text().replace("[configs.mono-mizo]", '[configs.mono-mizo]\nlicense = "cc0"'),
+    )
+    assert push(build().out, hub.repo_id).ok
+
+    assert verify(f"hf://datasets/{hub.repo_id}").verdict == "Verified under the strict policy"
+    unchanged = [path for path in original if "train" not in path and path != "README.md"]
+    assert all(files[path] == original[path] for files in list(hub.repo.commits.values())[1:] for path in unchanged)
+    assert b"| total removed | 112 |" in hub.repo.files["README.md"]
+
+
+def test_adopting_in_place_and_adding_a_licence_without_a_build(published):
+    card(published)
+    init(published, source=published)
+    recipe = published / "release.toml"
+    write(recipe, recipe.read_text().replace("[configs.mono-mizo]", '[configs.mono-mizo]\nlicense = "cc0"'))
+    card(published)
+    assert card_table(published / "README.md", "Licence and credit")["mono-mizo"][0] == "cc0-1.0"
+    assert verify(published).ok
+    write(published / "raw/TULU/ENG-TULU/test.tsv", ROWS[:3])
+    with pytest.raises(InputError, match=r"test\.tsv: its SHA-256"):
+        build(recipe)
+
+
+def test_adopting_overwrites_nothing(published):
+    write("mine/README.md", "precious")
+    with pytest.raises(InputError, match=r"README\.md already exists"):
+        init("mine", source=published)
+    assert snapshot("mine") == {"README.md": b"precious"}
+
+
+def test_our_own_release_keeps_its_logs_and_removal_tables_through_adoption_and_build():
+    old = snapshot(build(small_recipe(train=[("lonely", ""), *pairs(40)[:30]])).out)
+    new = snapshot(build(init("mine", source="out").recipe).out)
+    assert card_table("mine/README.md", "Test removals") == card_table("out/README.md", "Test removals")
+    assert all(content in new.values() for path, content in old.items() if path.endswith((".tsv", ".jsonl")))
+    assert verify("mine").ok
