@@ -19,8 +19,12 @@ def lines_of(path):
 
 @cache
 def real_pairs(name):
-    if name == "kashmiri":
-        pairs = zip(lines_of("oldi-seed/kas_Arab"), lines_of("oldi-seed/eng_Latn"), strict=True)
+    aligned = {
+        "kashmiri": ("oldi-seed/kas_Arab", "oldi-seed/eng_Latn"),
+        "news": ("ntrex/newstest2019-src.eng.txt", "ntrex/newstest2019-ref.hin.txt"),
+    }
+    if name in aligned:
+        pairs = zip(*map(lines_of, aligned[name]), strict=True)
         return [(source.replace("\t", " "), target.replace("\t", " ")) for source, target in pairs]
     path = {"tatoeba": "large/tatoeba-en-xx.tsv.xz", "bible": "large/bible-hi-kn.tsv.xz"}[name]
     return [tuple(line.split("\t")) for line in lines_of(path)]
@@ -63,6 +67,7 @@ SHAPES = {
     "devanagari": lambda rng: spliced(rng, "bible"),
     "kannada": lambda rng: spliced(rng, "bible")[::-1],
     "perso-arabic": lambda rng: spliced(rng, "kashmiri"),
+    "news": lambda rng: spliced(rng, "news"),
     "identical": lambda rng: ("The same sentence stands on every line of this file.", "Thu ngai a ni vek."),
     "templated": templated,
     "prompted": prompted,

@@ -1,5 +1,6 @@
 """`init`, `build`, `verify`, `card` and `push`. Each returns whether all was fine."""
 
+import os
 import shlex
 import sys
 from argparse import Namespace
@@ -76,7 +77,7 @@ def build(arguments: Namespace) -> bool:
             **{name: getattr(result, name) for name in fields}, removed=removed, signature=result.manifest.signature
         )
         return True
-    show(f"{result.verdict}, in {result.out}\n")
+    show(f"{result.verdict}, in {os.path.normpath(result.out)}\n")
     rows = [
         [name, *(sizes.get(split) for split in SPLITS), *(len(result.dropped[name].get(split, ())) for split in SPLITS)]
         for name, sizes in result.sizes.items()

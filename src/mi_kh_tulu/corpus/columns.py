@@ -29,7 +29,7 @@ def _names_sentences(label: str) -> bool:
     return bool(words) and words - _SCRIPTS <= _TEXT | _ROLES[0] | _ROLES[1] | BY_LABEL.keys()
 
 
-def _is_header(cells: Sequence[str]) -> bool:
+def is_header(cells: Sequence[str]) -> bool:
     return len({cell.strip().lower() for cell in cells if _names_sentences(cell)}) >= 2 or (
         any(_words(cell) == {"id"} for cell in cells) and any(map(_names_sentences, cells))
     )
@@ -81,7 +81,7 @@ def _header_row(
         return next((n for n, cells in top.items() if wanted <= {c.strip().lower() for c in cells}), first_full)
     if width == 1:
         return first_full if options.header or (is_sheet and _names_sentences(top[first_full][0])) else None
-    header = next((number for number, cells in top.items() if _is_header(cells)), None)
+    header = next((number for number, cells in top.items() if is_header(cells)), None)
     if header is None:
         return first_full if options.header else None
     if header > first_full and not options.header:

@@ -10,6 +10,7 @@ from itertools import chain
 
 import numpy as np
 
+from mi_kh_tulu.corpus.columns import is_header
 from mi_kh_tulu.corpus.files import Block, InputFile, suffix_of
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.corpus.records import BadQuoteError, Records, split
@@ -47,7 +48,7 @@ def format_of(file: InputFile, options: ReadOptions) -> str:
         return "tsv"
     separator = max(",;|", key=lambda candidate: _fit(lines, candidate))
     share, is_tight = _fit(lines, separator)
-    if len(options.languages or ()) == 2 and share > 0.5:
+    if share > 0.5 and (len(options.languages or options.columns or ()) == 2 or is_header(lines[0].split(separator))):
         return "csv"
     if len(lines) > 1 and share > 0.5 and (is_tight or all(" ||| " in line for line in lines)):
         raise InputError(

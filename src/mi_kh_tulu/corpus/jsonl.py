@@ -10,6 +10,7 @@ import pyarrow.json
 
 from mi_kh_tulu.arrays import take
 from mi_kh_tulu.corpus.base import Chunk, Corpus
+from mi_kh_tulu.corpus.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.records import Records, split
 from mi_kh_tulu.corpus.tables import Field, column_at, pick_fields, rows_of
 from mi_kh_tulu.errors import InputError
@@ -26,7 +27,10 @@ class JsonLines(Corpus):
             if not filled.any():
                 continue
             if not fields:
-                fields, columns = pick_fields(self.name, self._fields(records, int(filled.argmax())), self.options)
+                # From many records, since the first may lack a key.
+                head = [self._fields(records, record) for record in np.flatnonzero(filled)[:HEAD_ROWS].tolist()]
+                known = {field: any(found.get(field) for found in head) for record in head for field in record}
+                fields, columns = pick_fields(self.name, known, self.options)
                 self.description = f"JSON Lines, {columns}"
             # Blank lines point past the parsed rows, at a missing value.
             parsed = np.where(filled, np.cumsum(filled) - 1, filled.sum())

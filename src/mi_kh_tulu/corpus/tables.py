@@ -9,6 +9,7 @@ from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.corpus.columns import describe, pick_columns
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.languages import language
 from mi_kh_tulu.rows import MAX_LINE_BYTES, Rows, byte_lengths
 
 Field = tuple[str, ...]
@@ -38,6 +39,8 @@ def pick_fields(name: str, fields: dict[Field, bool], options: ReadOptions) -> t
     nested = [
         position for position in usable if len(paths[position]) > 1 and paths[position][0].lower() == "translation"
     ]
+    # A translation object has no order of its own, so English is its source, or else Hindi.
+    nested.sort(key=lambda position: ({"en": 0, "hi": 1}.get(language(names[position]).code, 2), names[position]))
     picks = pick_columns(name, names, nested or usable, options)
     return [paths[position] for position in picks], describe(names, picks)
 

@@ -41,9 +41,10 @@ class Workbook(Corpus):
         if not names:
             raise InputError(f"{self.name}: {unknown('sheet', str(self.options.sheet), book.sheet_names)}")
         if len(sheets) > 1:
+            longest = max(sheets, key=lambda name: sheets[name].height)
             raise InputError(
                 f"{self.name} has data on {len(sheets)} sheets ({', '.join(sheets)}); "
-                f"choose one with {self.options.spell('sheet', next(iter(sheets)))}"
+                f"choose one with {self.options.spell('sheet', longest)}"
             )
         return next(((name, sheet.to_python(skip_empty_area=False)) for name, sheet in sheets.items()), (names[0], []))
 

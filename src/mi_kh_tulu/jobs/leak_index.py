@@ -109,7 +109,7 @@ class LeakIndex:
             leaks=list(leaks.values()),
             leaking=list(leaks),
             lengths={TRAIN: scan.findings.lengths.tolist(), TEST: lengths.tolist()},
-            inputs=self._paths(trains),
+            files=[*self._paths(trains), *kept_paths, *([Path(log)] if log else [])],
         )
 
     def clean(

@@ -25,7 +25,8 @@ class CheckResult:
     """For each leak, the position of its row among all test rows, from 0."""
     lengths: dict[str, list[int]] = field(repr=False)
     """For `train` and `test`: how many rows have each number of source tokens."""
-    inputs: list[Path] = field(repr=False)
+    files: list[Path] = field(repr=False)
+    """The files that were read or written, which a report must not replace."""
 
     @property
     def ok(self) -> bool:

@@ -31,6 +31,16 @@ _MOST_RESAMPLED_ROWS, _FEWEST_RESAMPLES = 5_000_000, 100
 _ROWS_FOR_DIRECTION = 50
 
 
+class _Chrf(CHRF):  # type: ignore[misc]
+    """sacreBLEU scores a resample as float32 but a zero as a Python float, and then fails to average the two."""
+
+    def _compute_score_from_stats(self, stats: Any) -> Any:
+        result = super()._compute_score_from_stats(stats)
+        if isinstance(stats, np.ndarray):
+            result.score = stats.dtype.type(result.score)
+        return result
+
+
 @dataclass(frozen=True)
 class Metric:
     score: float
@@ -120,13 +130,16 @@ def _scores(hypotheses: list[str], references: list[str], rows: list[int]) -> Sc
         return Scores(0, None, None)
     resamples = max(_FEWEST_RESAMPLES, min(RESAMPLES, _MOST_RESAMPLED_ROWS // len(rows)))
     metrics = []
-    for metric in (BLEU(force=True), CHRF(word_order=2)):
+    for metric in (BLEU(force=True), _Chrf(word_order=2)):
         result = metric.corpus_score(
             [hypotheses[r] for r in rows], [[references[r] for r in rows]], n_bootstrap=resamples
         )
         signature = metric.get_signature().format()
         stated = json.loads(result.format(width=4, signature=signature, is_json=True))
-        metrics.append(Metric(result.score, stated["confidence_mean"], stated["confidence_var"], signature))
+        mean, margin = (
+            stated.get(key, 0.0) for key in ("confidence_mean", "confidence_var")
+        )  # Absent if all are zero.
+        metrics.append(Metric(result.score, mean, margin, signature))
     return Scores(len(rows), *metrics)
 
 

@@ -115,4 +115,4 @@ class _Holdings:
         self._remains[holders] = False
         starts, ends = self._positions.searchsorted(holders), self._positions.searchsorted(holders, "right")
         np.subtract.at(self.counts, self._grams[ranges(starts, ends - starts)], 1)
-        return holders.astype(np.int64)
+        return np.array(holders, np.int64)

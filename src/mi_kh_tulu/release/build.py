@@ -1,6 +1,6 @@
 """`build`: from a recipe to a release."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mi_kh_tulu.corpus.download import Fetcher
@@ -42,8 +42,8 @@ class BuildResult:
     similarity: dict[str, Similarity]
     expected: list[ExpectedCount]
     notes: list[str]
-    inputs: list[Path]
-    """The files that were read, and those of the release."""
+    files: list[Path] = field(repr=False)
+    """The inputs and the release's files, which a report must not replace."""
 
     @property
     def verdict(self) -> str:
@@ -140,10 +140,10 @@ def _expected_counts(pool: Pool, records: list[SourceRecord]) -> list[ExpectedCo
         for (_, read), r in zip(pool.sources, records, strict=True)
     ]
     return [
-        ExpectedCount(f"{name}, {when}", count, sum(getattr(record, field) for record in group))
+        ExpectedCount(f"{name}, {when}", count, sum(getattr(record, key) for record in group))
         for name, expected, group in (*stated, (pool.name, pool.config.expected, records))
-        for field, when in (("rows", "before filters"), ("kept", "after filters"))
-        if (count := getattr(expected, field)) is not None
+        for key, when in (("rows", "before filters"), ("kept", "after filters"))
+        if (count := getattr(expected, key)) is not None
     ]
 
 

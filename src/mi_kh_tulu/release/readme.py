@@ -18,7 +18,7 @@ _START, _END = (re.compile(rf"^<!-- card:{name}\b.*-->", re.MULTILINE) for name 
 class _Dumper(yaml.SafeDumper):
     def choose_scalar_style(self) -> str:
         """A line break as `"\\n"`, not as blank lines between quotes that an editor may tidy away."""
-        return '"' if "\n" in self.event.value else str(super().choose_scalar_style())
+        return '"' if "\n" in getattr(self.event, "value", "") else str(super().choose_scalar_style())
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ class VerifyResult:
     problems: list[str]
     """Faults other than leaks: format, checksums, a stale card."""
     readings: list[Reading] = field(repr=False)
-    inputs: list[Path] = field(repr=False)
+    files: list[Path] = field(repr=False)
 
     @property
     def ok(self) -> bool:

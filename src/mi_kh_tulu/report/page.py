@@ -21,7 +21,7 @@ _SCORE_BINS = 20
 
 def write_report(result: BuildResult | VerifyResult | CheckResult, path: PathLike) -> None:
     """Write the audit report of a `build`, `verify` or `check`."""
-    refuse_overwriting(result.inputs, [path])
+    refuse_overwriting(result.files, [path])
     write_whole(Path(path), _render(content_of(result)).encode(errors="replace"))
 
 

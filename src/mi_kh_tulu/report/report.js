@@ -57,9 +57,12 @@ function compare(left, right) {
     });
     const marks = differences(...gaps);
     const shared = gaps[0].filter((piece, index) => !marks[0][index] && piece.trim()).length;
-    const areSimilar = 2 * shared >= Math.min(...gaps.map((gap) => gap.filter((piece) => piece.trim()).length));
+    const areSimilar = 2 * shared >= Math.max(...gaps.map((gap) => gap.filter((piece) => piece.trim()).length));
     for (const side of [0, 1]) {
-      gaps[side].forEach((piece, index) => runs[side].push([piece, marks[side][index] || !areSimilar]));
+      gaps[side].forEach((piece, index) => {
+        const opensTheGap = index === 0 && piece === " " && gaps[side].length > 1;
+        runs[side].push([piece, !opensTheGap && (marks[side][index] || !areSimilar)]);
+      });
       if (at[side] < words[side].length) runs[side].push([words[side][at[side]++], false]);
     }
   }
