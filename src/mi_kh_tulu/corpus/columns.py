@@ -11,6 +11,7 @@ from mi_kh_tulu.languages import BY_LABEL, language
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 10
+_ALIGNED = "; a tab separates columns, and two line-aligned files are written as one path, `a.en,a.tcy`"
 _ROLES = (
     {"source", "src", "original", "input"},
     {"target", "tgt", "trg", "translation", "translated", "reference", "ref", "output"},
@@ -100,7 +101,7 @@ def pick_columns(name: str, names: Sequence[str], usable: Sequence[int], options
     expected = (len(options.languages),) if options.languages else (1, 2)
     if len(picks) not in expected:
         found = ", ".join(repr(names[column]) for column in picks if names[column])
-        fix = f"; choose with {options.spell('columns', [1, 2][: max(expected)])}" if len(picks) > 1 else ""
+        fix = f"; choose with {options.spell('columns', [1, 2][: max(expected)])}" if len(picks) > 1 else _ALIGNED
         raise InputError(
             f"{name}: found {len(picks)} column(s) of text{found and f' ({found})'} where "
             f"{' or '.join(map(str, expected))} are needed{fix}"

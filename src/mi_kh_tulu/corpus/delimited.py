@@ -11,15 +11,13 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, take
 from mi_kh_tulu.corpus.base import Chunk, Corpus, Kept
-from mi_kh_tulu.corpus.columns import HEAD_ROWS, Layout, find_layout
+from mi_kh_tulu.corpus.columns import HEAD_ROWS, Layout, find_layout, pick_columns
 from mi_kh_tulu.corpus.dialect import csv_separator, tsv_records
 from mi_kh_tulu.corpus.files import InputFile
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.corpus.records import BadQuoteError, Records, split
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import Rows, has_text
-
-ALIGNED_HINT = "columns are separated by a tab, and two line-aligned files are written `a.en,a.tcy`"
 
 
 class Delimited(Corpus):
@@ -64,10 +62,9 @@ class Delimited(Corpus):
 
     def _layout(self, records: Records) -> Layout:
         if self.format == "text":
-            if len(self.options.languages or ()) == 2:
-                raise InputError(f"{self.name}: found one column of text where two are needed; {ALIGNED_HINT}")
+            picks = pick_columns(self.name, [""], [0], self.options)
             start = min(int(bool(self.options.header)), len(records))
-            return Layout(start, 1, (0,), (), "one sentence a line" + ", first line skipped" * start)
+            return Layout(start, 1, picks, (), "one sentence a line" + ", first line skipped" * start)
         head = records.head(HEAD_ROWS)
         has_hint = self._delimiter.join(head[0]).lower() == f"sep={self._delimiter}"
         layout = find_layout(self.name, [[]] * has_hint + head[has_hint:], self.options, is_sheet=self.format == "csv")

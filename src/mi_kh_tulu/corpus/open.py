@@ -46,12 +46,15 @@ def open_files(files: Sequence[InputFile], options: ReadOptions) -> Corpus:
 
 @contextmanager
 def output_files(paths: Sequence[Path]) -> Iterator[list[BinaryIO]]:
-    """Files to write, compressed if their names say so. None takes its name until all have been written."""
+    """Files to write, of which none takes its name until all have been written.
+
+    They are compressed if their names say so, lightly: at its default level, xz takes twenty times as long as the scan.
+    """
     with ExitStack() as finishing:
         files = [finishing.enter_context(whole_file(path)) for path in paths]
         with ExitStack() as compressing:
             yield [
-                compressing.enter_context(xopen(file, "wb", threads=0, format=suffix[1:]))
+                compressing.enter_context(xopen(file, "wb", compresslevel=1, threads=0, format=suffix[1:]))
                 if (suffix := path.suffix.lower()) in COMPRESSIONS
                 else file
                 for path, file in zip(paths, files, strict=True)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -27,6 +28,7 @@ def _as_text(cell: Any) -> str:
 class Workbook(Corpus):
     format = "xlsx"
 
+    @cached_property
     def _sheet(self) -> tuple[str, list[list[Any]]]:
         self.files[0].make_rereadable()
         try:
@@ -49,10 +51,10 @@ class Workbook(Corpus):
         return next(((name, sheet.to_python(skip_empty_area=False)) for name, sheet in sheets.items()), (names[0], []))
 
     def chunks(self) -> Iterator[Chunk]:
-        self._sheet_name, cells = self._sheet()
+        sheet_name, cells = self._sheet
         head = [list(map(_as_text, row)) for row in cells[:HEAD_ROWS]]
         layout = find_layout(self.name, head, self.options, is_sheet=True)
-        self.description = f"XLSX sheet {self._sheet_name!r}, {layout.description}"
+        self.description = f"XLSX sheet {sheet_name!r}, {layout.description}"
         rows = range(layout.first_row, len(cells))
         for row, column in ((row, column) for column in layout.unused for row in rows if cells[row][column] != ""):
             raise InputError(
@@ -74,7 +76,7 @@ class Workbook(Corpus):
         """Excel stores a typed `50%` as 0.5 and `1/2` as a date, so what the translator wrote is gone."""
         if not places:
             return
-        sheet = self._open(read_only=True)[self._sheet_name]
+        sheet = self._open(read_only=True)[self._sheet[0]]
         for row, cells in enumerate(sheet.iter_rows(min_row=1, min_col=1, max_row=max(places)[0] + 1)):
             for column, cell in enumerate(cells):
                 if (row, column) in places and cell.number_format not in _PLAIN_NUMBER_FORMATS:
@@ -87,7 +89,7 @@ class Workbook(Corpus):
         """Move kept rows up, with their formatting. Formulas become their values, since their rows move."""
         dropped = {line for chunk, rows in kept for line in np.delete(chunk.rows.lines, rows).tolist()}
         book = self._open()
-        sheet = book[self._sheet_name]
+        sheet = book[self._sheet[0]]
         height, last_column, gap = sheet.max_row, sheet.cell(1, sheet.max_column).column_letter, 0
         for line in range(1, height + 1):
             if line in dropped:

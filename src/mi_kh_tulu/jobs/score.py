@@ -1,7 +1,6 @@
 """`score`: BLEU and chrF++ from sacreBLEU, on all test rows, the clean ones and the leaking ones."""
 
 import hashlib
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics import CHRF
 
 from mi_kh_tulu.corpus.base import Corpus, Reading
 from mi_kh_tulu.corpus.files import InputFile
@@ -20,41 +19,13 @@ from mi_kh_tulu.corpus.tsv import tsv_bytes
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
 from mi_kh_tulu.jobs.leak_index import LeakIndex
+from mi_kh_tulu.jobs.metrics import Scorer, Scores
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.release.layout import SHORT_HASH, TEST
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text.forms import Forms
 
-RESAMPLES = 1000
-# sacreBLEU holds all resamples in memory at once. Large test sets get fewer, which its signature shows.
-_MOST_RESAMPLED_ROWS, _FEWEST_RESAMPLES = 5_000_000, 100
 _ROWS_FOR_DIRECTION = 50
-
-
-class _Chrf(CHRF):  # type: ignore[misc]
-    """sacreBLEU scores a resample as float32 but a zero as a Python float, and then fails to average the two."""
-
-    def _compute_score_from_stats(self, stats: Any) -> Any:
-        result = super()._compute_score_from_stats(stats)
-        if isinstance(stats, np.ndarray):
-            result.score = stats.dtype.type(result.score)
-        return result
-
-
-@dataclass(frozen=True)
-class Metric:
-    score: float
-    mean: float
-    margin: float
-    """Half the width of the 95% bootstrap interval around `mean`."""
-    signature: str
-
-
-@dataclass(frozen=True)
-class Scores:
-    rows: int
-    bleu: Metric | None
-    chrf: Metric | None
 
 
 @dataclass(frozen=True)
@@ -104,10 +75,10 @@ def score(
         checked = index.check(train, **how)
         leaking = np.isin(positions, checked.leaking)
         subsets, readings = subsets | {"clean": ~leaking, "leaking": leaking}, readings + checked.train
-    checksums = readings[0].sha256
+    checksums, scorer = readings[0].sha256, Scorer(hypotheses, references)
     as_tsv = tsv_bytes([column.take(positions).to_arrow() for column in columns])
     return ScoreResult(
-        {name: _scores(hypotheses, references, np.flatnonzero(chosen).tolist()) for name, chosen in subsets.items()},
+        {name: scorer.scores(np.flatnonzero(chosen).tolist()) for name, chosen in subsets.items()},
         (checksums[0] if len(checksums) == 1 else hashlib.sha256(as_tsv).hexdigest())[:SHORT_HASH],
         None if train is None else index.policy.signature,
         "source" if reverse else "target",
@@ -123,24 +94,6 @@ def _read_output(hyp: PathLike | Sequence[str]) -> tuple[Corpus, Rows]:
     else:
         corpus = InMemory(hyp, "<hyp>", ReadOptions())
     return corpus, corpus.read_all()
-
-
-def _scores(hypotheses: list[str], references: list[str], rows: list[int]) -> Scores:
-    if not rows:
-        return Scores(0, None, None)
-    resamples = max(_FEWEST_RESAMPLES, min(RESAMPLES, _MOST_RESAMPLED_ROWS // len(rows)))
-    metrics = []
-    for metric in (BLEU(force=True), _Chrf(word_order=2)):
-        result = metric.corpus_score(
-            [hypotheses[r] for r in rows], [[references[r] for r in rows]], n_bootstrap=resamples
-        )
-        signature = metric.get_signature().format()
-        stated = json.loads(result.format(width=4, signature=signature, is_json=True))
-        mean, margin = (
-            stated.get(key, 0.0) for key in ("confidence_mean", "confidence_var")
-        )  # Absent if all are zero.
-        metrics.append(Metric(result.score, mean, margin, signature))
-    return Scores(len(rows), *metrics)
 
 
 def _direction_notes(hypotheses: list[str], references: list[str], others: list[str], reverse: bool) -> list[str]:

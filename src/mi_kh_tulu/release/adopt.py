@@ -29,6 +29,7 @@ from mi_kh_tulu.release.layout import (
 )
 from mi_kh_tulu.release.manifest import FileRecord, Manifest
 from mi_kh_tulu.release.published import PUBLISHED
+from mi_kh_tulu.release.recipe import Thresholds
 from mi_kh_tulu.release.survey import Survey, readings_of, survey
 
 REGENERATED = (README, INFOS, MANIFEST)
@@ -124,4 +125,7 @@ def _recipe(manifest: Manifest, files: Survey) -> dict[str, Any]:
     top = manifest.model_dump(
         include={"name", "version", "repo", "description", "sample", "seed"}, exclude_defaults=True
     )
+    thresholds = Thresholds(**{name: getattr(manifest.policy, name) for name in Thresholds.model_fields})
+    if changed := thresholds.model_dump(exclude_defaults=True):
+        top["thresholds"] = changed
     return top | {"policy": "strict", "frozen": True, "configs": configs}
