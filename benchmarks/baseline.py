@@ -3,6 +3,7 @@
 Usage: baseline.py TRAIN.tsv TEST.tsv LOG.jsonl. It shares no code with mi_kh_tulu, so it also checks our findings.
 """
 
+import codecs
 import json
 import re
 import sys
@@ -52,7 +53,12 @@ class Checker:
     def __init__(self, test):
         self.test = test
         self.first = [dict.fromkeys(values) for values in (test, *zip(*test, strict=True))]
-        self.matcher = Matcher([source for source, _ in test], Indel.normalized_similarity)
+        # rapidfuzz is two to three times faster on bytes than on Indic code points. Rare letters all become "?",
+        # which can only add candidates.
+        letters = [letter for letter, _ in Counter("".join(source for source, _ in test)).most_common()]
+        letters = "".join(letter for letter in letters if letter != "?" and letter < "\ufffe")
+        self.charmap = codecs.charmap_build(("\0?" + letters)[:256].ljust(256, "\ufffe"))
+        self.matcher = Matcher(self.as_bytes(source for source, _ in test), Indel.normalized_similarity)
         self.near, self.jaccard, self.sharer, self.seen = {}, {}, {}, set()
         self.grams = [set(four_grams(source.split())) for source, _ in test]
         self.tokens = [set(source.split()) for source, _ in test]
@@ -64,6 +70,9 @@ class Checker:
             for token in sorted(tokens, key=frequency.get)[: len(tokens) // 5 + 1]:
                 self.prefix_rows[token].append(row)
         self.all_grams, self.prefix_tokens = set(self.gram_rows), set(self.prefix_rows)
+
+    def as_bytes(self, texts):
+        return [codecs.charmap_encode(text, "replace", self.charmap)[0] for text in texts]
 
     def add(self, chunk, first_line):
         pairs, sources, targets = self.first
@@ -101,7 +110,7 @@ class Checker:
                         self.jaccard[row] = common / union, line
 
     def add_near(self, sources, first_line):
-        offsets, rows, _ = self.matcher.within(sources, score_cutoff=0.8999, workers=-1)
+        offsets, rows, _ = self.matcher.within(self.as_bytes(sources), score_cutoff=0.8999, workers=-1)
         for position, row in zip(
             np.repeat(np.arange(len(sources)), np.diff(offsets)).tolist(), rows.tolist(), strict=True
         ):

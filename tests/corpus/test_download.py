@@ -35,7 +35,7 @@ def server():
 
 
 def test_a_download_is_cached_and_its_secret_query_is_not_recorded(server):
-    path = recipe(train={"path": f"{server.url}/a.tsv?key=secret", "sha256": SHA256})
+    path = recipe(train={"path": f"{server.url}/a.tsv?key=secret", "sha256": SHA256}, license="odd")
     build(path)
     build(path)
     assert (TRAIN.read_bytes(), server.requests) == (CONTENT, 1)

@@ -1,5 +1,6 @@
 import random
 from functools import reduce
+from types import SimpleNamespace
 
 import numpy as np
 import plain
@@ -131,6 +132,16 @@ def test_relatives_agree_with_leaving_each_row_out(corpus, policy):
     index = Index([Batch(rows_of(pairs).take(own))], policy)
     related = have_relatives(index, [batch.rows for batch in batches(pairs, 4)], own)
     assert related.tolist() == [bool(plain.leak(pairs[row], pairs[:row] + pairs[row + 1 :], policy)) for row in own]
+
+
+@settings(max_examples=100)
+@given(corpora(), POLICIES, st.sampled_from([(1, 1), (1, 2), (2, 1)]))
+def test_one_column_stands_for_both_sides_but_is_no_pair(corpus, policy, widths):
+    test, train = ([row[:width] for row in rows] for rows, width in zip(corpus, widths, strict=True))
+    one_sided = SimpleNamespace(**vars(policy) | {"criteria": [c for c in policy.criteria if c.side is not None]})
+    reference = [(row[0], row[-1]) for row in train]
+    expected = {n: leak for n, row in enumerate(test) if (leak := plain.leak((row[0], row[-1]), reference, one_sided))}
+    assert found(test, train, policy, 3) == expected
 
 
 @settings(max_examples=50)

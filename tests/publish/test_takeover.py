@@ -2,8 +2,9 @@ import os
 from pathlib import Path
 
 import datasets
+import openpyxl
 import pytest
-from helpers import card_table, log, pairs, small_recipe, snapshot, tsv, write
+from helpers import card_table, log, pairs, recipe, small_recipe, snapshot, tsv, write
 from loading import rows_of
 
 from mi_kh_tulu import InputError, build, card, init, push, verify
@@ -18,8 +19,8 @@ FILES = {
     "GONDI/HIN-GON/test.tsv": [("आग", "किस")],
     "MIZO/ENG-MIZO/train.tsv": [(ROWS[101][0], "mizo"), ("Other words", "thu")],
     "MIZO/ENG-MIZO/benchmark.tsv": [("Good night", "Muan takin mu rawh")],
-    "Monolingual/Mizo_mono_cpt_train.tsv": ["Muan takin mu rawh", "Ni a chhuak"],
-    "Monolingual/Mizo_mono_perplexity_val.tsv": ["Thli a thaw"],
+    "Monolingual/Mizo_mono_cpt_train.tsv": ["Muan takin mu rawh", "Ni a chhuak", "Zan a thim"],
+    "Monolingual/Mizo_mono_perplexity_val.tsv": ["Thli a thaw", "ni a chhuak"],
     "decontamination/en-tulu_removed.csv": "some,unknown\nformat,here\n",
     "README.md": HAND_WRITTEN,
 }
@@ -27,7 +28,7 @@ FILES = {
 
 @pytest.fixture
 def published():
-    """The maintainer's starting point: clean under `published`, with three leaks that only `strict` sees."""
+    """The maintainer's starting point: clean under `published`, with four leaks that only `strict` sees."""
     for path, content in FILES.items():
         write(f"published/{path}", content)
     return Path("published").absolute()
@@ -62,6 +63,7 @@ def test_verify_needs_no_manifest_here_or_on_the_hub(cli, published, hub):
                 ("en-mizo", "cross_leak", "Monolingual/Mizo_mono_cpt_train.tsv"),
                 ("en-tulu", "cross_leak", "MIZO/ENG-MIZO/train.tsv"),
                 ("en-tulu", "near_tgt_leak", "TULU/ENG-TULU/train.tsv"),
+                ("mono-mizo", "exact_src_leak", "Monolingual/Mizo_mono_cpt_train.tsv"),
             ],
         )
 
@@ -80,10 +82,10 @@ def test_the_maintainers_whole_path(cli, published, hub):
     assert "mi_kh_tulu_dataset.py" not in hub.repo.files
 
     write("raw/more.csv", "English,Tulu\n" + "".join(f"{s},{t}\n" for s, t in MORE[:1995] + ROWS[110:115]))
-    recipe = Path("release.toml").read_text()
+    text = Path("release.toml").read_text()
     write(
         "release.toml",
-        recipe.replace(
+        text.replace(
             '{ path = "raw/TULU/ENG-TULU/train.tsv"', '"raw/more.csv", { path = "raw/TULU/ENG-TULU/train.tsv"'
         ),
     )
@@ -107,14 +109,14 @@ def test_the_maintainers_whole_path(cli, published, hub):
 def test_adopting_in_place_and_adding_a_licence_without_a_build(published):
     card(published)
     init(published, source=published)
-    recipe = published / "release.toml"
-    write(recipe, recipe.read_text().replace("[configs.mono-mizo]", '[configs.mono-mizo]\nlicense = "cc0"'))
+    path = published / "release.toml"
+    write(path, path.read_text().replace("[configs.mono-mizo]", '[configs.mono-mizo]\nlicense = "cc0"'))
     card(published)
     assert card_table(published / "README.md", "Licence and credit")["mono-mizo"][0] == "cc0-1.0"
     assert verify(published).ok
     write(published / "raw/TULU/ENG-TULU/test.tsv", ROWS[:3])
     with pytest.raises(InputError, match=r"test\.tsv: its SHA-256"):
-        build(recipe)
+        build(path)
 
 
 def test_adopting_overwrites_nothing(published):
@@ -130,3 +132,19 @@ def test_our_own_release_keeps_its_logs_and_removal_tables_through_adoption_and_
     assert card_table("mine/README.md", "Test removals") == card_table("out/README.md", "Test removals")
     assert all(content in new.values() for path, content in old.items() if path.endswith((".tsv", ".jsonl")))
     assert verify("mine").ok
+
+
+def test_from_a_translators_spreadsheet_to_a_pushed_release_with_json_output(cli, hub):
+    book = openpyxl.Workbook()
+    for row in [("Batch 1",), (), ("No.", "Tulu", "English"), *((n, t, s) for n, (s, t) in enumerate(ROWS))]:
+        book.active.append(row)
+    book.save("batch.xlsx")
+    recipe(sources="batch.xlsx", split={"validation": 20, "test": 0.1})
+    assert cli("build", "--json").json["sizes"] == {"en-tulu": {"train": 250, "validation": 20, "test": 30}}
+    assert cli("card", "out", "--json").json["changed"] == []
+    assert cli("push", "out", "--repo", hub.repo_id, "--yes", "--json").json["commit"] == hub.repo.refs["main"]
+    assert {row for split in datasets.load_dataset(hub.repo_id).values() for row in rows_of(split)} == set(ROWS)
+    assert cli("init", "copy", "--from", hub.repo_id, "--json").json["adoption"]["sizes"]["en-tulu"]["test"] == [
+        30,
+        800,
+    ]

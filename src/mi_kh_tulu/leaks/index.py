@@ -62,14 +62,20 @@ class Index:
         in_use = {None: is_pair.any(), SOURCE: source.key.lengths.any(), TARGET: target.key.lengths.any()}
         self._matchers = {rank: matcher(c) for rank, c in enumerate(policy.criteria) if in_use[c.side]}
         self.gram_matchers = {rank: m for rank, m in self._matchers.items() if isinstance(m, GramMatcher)}
+        self._is_mirrored = all(not batch.is_pair and len(batch.sides) == 2 for batch in evaluation)
         self._orientation = Orientation([batch.rows for batch in evaluation], policy)
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def _applicable(self, reference: Reference) -> Iterator[tuple[int, Matcher]]:
+        # With one column on both sides, a target criterion could only repeat its source twin, which comes first.
+        # N-grams are the exception, since they pool with those of other corpora.
+        is_mirrored = self._is_mirrored and not reference.is_pair and len(reference.forms) == 2
         for rank, matcher in self._matchers.items():
             side = self.policy.criteria[rank].side
+            if is_mirrored and side == TARGET and rank not in self.gram_matchers:
+                continue
             if reference.is_pair if side is None else side in reference.forms:
                 yield rank, matcher
 

@@ -52,7 +52,9 @@ class Auditor:
         self._rows = cache(lambda config, split: folder.corpus(config, split).read_all())
         self.audit = Audit(policy)
         for config in files:
-            self._within(config)
+            # The published release's claim covers its parallel configs only.
+            if policy.is_strict or len(folder.manifest.configs[config].languages) == 2:
+                self._within(config)
         if policy.is_strict:
             self._across()
 

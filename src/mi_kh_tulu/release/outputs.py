@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from mi_kh_tulu.corpus.download import public_name
 from mi_kh_tulu.corpus.tsv import tsv_bytes
 from mi_kh_tulu.files import write_whole
 from mi_kh_tulu.log import json_lines
@@ -22,8 +23,7 @@ def file_record(content: bytes) -> FileRecord:
 
 def terms_of(name: str, config: Config) -> Terms:
     licences = [
-        (source.name or source.path[0].split("/")[-1], source.license or config.license)
-        for _, source in config.inputs()
+        (source.name or public_name(source.path[0]), source.license or config.license) for _, source in config.inputs()
     ]
     return combine(licences + [(name, config.license)] * bool(config.license), redistribute=config.redistribute)
 

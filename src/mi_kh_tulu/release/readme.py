@@ -62,7 +62,9 @@ class Readme:
                 is_ours = key[1].strip() in metadata
             if not is_ours or line.lstrip().startswith("#"):
                 by_hand.append(line)
-        ours = yaml.dump(metadata, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1 << 20)
+        ours = yaml.dump(
+            metadata, Dumper=_Dumper, default_flow_style=None, sort_keys=False, allow_unicode=True, width=1 << 20
+        )
         before, after = self.before, self.after
         if self.generated is None:
             before, after = before + "\n" * (1 if before.endswith("\n") else 2), "\n"
