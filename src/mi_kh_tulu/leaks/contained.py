@@ -25,11 +25,9 @@ class ContainedMatcher:
         lexicon = Lexicon(forms.folded.only(eligible))
         self._side, self._needles, self._groups = side, lexicon.entries, Groups(lexicon.ids, len(lexicon))
 
-        offsets = offsets_of(self._needles.lengths - (MIN_CONTAINED_POINTS - 1))
-        hashes = np.empty(offsets[-1], np.uint64)
-        _hash_stretches(self._needles.parts, hashes)
-        places = _rarest(hashes, offsets)
-        self._anchors = hashes[offsets[:-1] + places], places + MIN_CONTAINED_POINTS
+        self._anchors = np.empty(len(lexicon), np.uint64), np.empty(len(lexicon), np.int64)
+        bits = int(self._needles.lengths.sum() + 1).bit_length()
+        _choose_anchors(self._needles.parts, np.zeros(1 << bits, np.uint8), unsigned(64 - bits), self._anchors)
 
         bits = max(8, (_SLOTS_PER_SENTENCE * len(lexicon)).bit_length())
         slots = (self._anchors[0] >> unsigned(64 - bits)).astype(np.int64)
@@ -49,27 +47,22 @@ class ContainedMatcher:
             room = count
 
 
-def _rarest(hashes: Array, offsets: Array) -> Array:
-    """For each sentence, the place of the stretch that the fewest sentences seem to share."""
-    if not len(hashes):
-        return np.zeros(0, np.int64)
-    buckets = (hashes >> unsigned(64 - len(hashes).bit_length() - 1)).astype(np.int64)
-    places = np.arange(len(hashes)) - np.repeat(offsets[:-1], np.diff(offsets))
-    ranked: Array = np.minimum.reduceat(np.bincount(buckets)[buckets] << 32 | places, offsets[:-1])
-    return ranked & 0xFFFFFFFF
-
-
 @kernel
-def _hash_stretches(texts: Parts, hashes: Array) -> None:
+def _choose_anchors(texts: Parts, counts: Array, shift: np.uint64, anchors: tuple[Array, Array]) -> None:
+    """For each sentence, the hash and the end of the stretch that seems the rarest. Any stretch would be correct."""
     points, starts, ends = texts
-    count = 0
-    for row in range(len(starts)):
-        state = unsigned(0)
-        for at in range(starts[row], ends[row]):
-            state = (state << _SHIFT) + unsigned(points[at])
-            if at - starts[row] >= MIN_CONTAINED_POINTS - 1:
-                hashes[count] = state * MIX
-                count += 1
+    for is_counted in (False, True):
+        for row in range(len(starts)):
+            state, fewest = unsigned(0), 256
+            for at in range(ends[row] - starts[row]):
+                state = (state << _SHIFT) + unsigned(points[starts[row] + at])
+                if at + 1 < MIN_CONTAINED_POINTS:
+                    continue
+                bucket = state * MIX >> shift
+                if not is_counted:
+                    counts[bucket] += counts[bucket] < 255
+                elif counts[bucket] < fewest:
+                    fewest, anchors[0][row], anchors[1][row] = counts[bucket], state * MIX, at + 1
 
 
 @kernel

@@ -40,9 +40,9 @@ class SetIndex:
     def __init__(self, ids: Array, offsets: Array, count: int, ratio: tuple[int, int]) -> None:
         members, self.offsets = _distinct(ids, offsets, count)
         self.count, self.sizes = count, np.diff(self.offsets)
-        self.rows = np.repeat(np.arange(len(self.sizes)), self.sizes)
+        self.rows = np.repeat(np.arange(len(self.sizes), dtype=np.int32), self.sizes)
         rarity = np.bincount(members, minlength=count)[members]
-        self.members = members[np.argsort(self.rows * (len(self.sizes) + 1) + rarity, kind="stable")]
+        self.members = members[np.argsort(self.rows.astype(np.int64) << 32 | rarity, kind="stable")]
         reach = self.offsets[self.rows + 1] - np.arange(len(members))
         filed = np.flatnonzero(reach * ratio[1] >= self.sizes[self.rows] * ratio[0])
         filed = filed[np.argsort(self.members[filed], kind="stable")]

@@ -17,12 +17,17 @@ class Lexicon:
     """The distinct strings of `texts`, numbered in order of first appearance. The empty string is never one."""
 
     def __init__(self, texts: Texts) -> None:
-        size = 1 << max(4, (4 * len(texts)).bit_length())
-        self._slots = np.zeros((size, 2), np.uint32)  # Hash, then number + 1.
-        self.ids = np.empty(len(texts), np.int32)
+        self.ids = self._fill(texts)
+        if 2 * len(self) < len(texts):  # Tokens repeat so much that a table of the right size is far smaller.
+            self._fill(self.entries)
+
+    def _fill(self, texts: Texts) -> Array:
+        self._slots = np.zeros((1 << max(4, (3 * len(texts)).bit_length()), 2), np.uint32)  # Hash, then number + 1.
+        ids = np.empty(len(texts), np.int32)
         entries = texts.points, np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
-        count = _look_up(texts.parts, _digests(texts), self._slots, entries, self.ids, True)
-        self.entries = Texts(texts.points, entries[1][:count], entries[2][:count])
+        count = _look_up(texts.parts, _digests(texts), self._slots, entries, ids, True)
+        self.entries: Texts = Texts(texts.points, entries[1][:count], entries[2][:count])
+        return ids
 
     def __len__(self) -> int:
         return len(self.entries)
