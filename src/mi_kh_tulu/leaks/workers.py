@@ -29,7 +29,7 @@ class Workers:
         running: deque[tuple[Any, Any]] = deque()
         for job in jobs:
             running.append((job[0], self.submit(method, self.index, *job)))
-            while len(running) > self.count + 1 or (running and running[0][1].done()):
+            if len(running) > self.count + 1:
                 batch, future = running.popleft()
                 yield batch, future.result()
         for batch, future in running:
