@@ -17,7 +17,7 @@ from mi_kh_tulu.rows import Row, Rows, byte_lengths, has_text
 
 
 def _lines(file: InputFile) -> Iterator[Rows]:
-    """Each line's text, and beside it the line as stored, in halves of a batch."""
+    """Each line's text, and beside it the line as stored."""
     for records in split(file.blocks(), "\n", quoted=False):
         rows = Rows.of([records.column(0)[0], records.stored], file.name, records.lines)
         if file.skip_blank_lines:

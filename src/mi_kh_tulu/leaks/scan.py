@@ -10,7 +10,7 @@ from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.findings import CLEAN, Findings
 from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.orientation import ReversedColumnsError, Votes
-from mi_kh_tulu.leaks.policy import SOURCE
+from mi_kh_tulu.leaks.policy import SOURCE, Policy
 from mi_kh_tulu.leaks.workers import Workers, workers
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Rows
@@ -21,6 +21,10 @@ Result = TypeVar("Result")
 def as_batches(parts: Iterable[Rows]) -> Iterator[Batch]:
     """Pairs, or sentences that are all in one language and so meet only the source criteria."""
     return (Batch(rows, (SOURCE,)) for part in parts for rows in part.batches())
+
+
+def index_of(parts: Iterable[Rows], policy: Policy) -> Index:
+    return Index(list(as_batches(parts)), policy)
 
 
 def unless_reversed(results: Iterable[tuple[Batch, tuple[Result, Votes]]], trust_columns: bool) -> Iterator[Result]:

@@ -8,7 +8,6 @@ from typing import Any
 import tomli_w
 
 from mi_kh_tulu.corpus.base import Reading
-from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import sha256_of, write_whole
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.release.audit import Audit, audit
@@ -30,7 +29,7 @@ from mi_kh_tulu.release.layout import (
 from mi_kh_tulu.release.manifest import FileRecord, Manifest
 from mi_kh_tulu.release.published import PUBLISHED
 from mi_kh_tulu.release.recipe import Thresholds
-from mi_kh_tulu.release.survey import Survey, readings_of, survey
+from mi_kh_tulu.release.survey import Survey, readings_of, sound_files
 
 REGENERATED = (README, INFOS, MANIFEST)
 _RAW = "raw"
@@ -55,9 +54,7 @@ class Adoption:
 
 def adopt(source: Folder, stage: Path) -> Adoption:
     source.require_finished()
-    files, faults = survey(source)
-    if faults or not files:
-        raise InputError(faults[0] if faults else f"{source.name} has none of its data files")
+    files = sound_files(source)
     old = source.manifest
     policy = old.policy or Policy("published")
     manifest = old.model_copy(deep=True, update={"policy": policy, "signature": policy.signature})
@@ -65,32 +62,32 @@ def adopt(source: Folder, stage: Path) -> Adoption:
     manifest.outputs, manifest.earlier_logs = {}, {}
     manifest.repo = source.repo if isinstance(source, HubFolder) else old.repo
 
-    def bring(path: str, to: str) -> FileRecord:
+    def bring(path: str, to: str) -> None:
         (stage / to).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source.local(path), stage / to)
-        return FileRecord(sha256=sha256_of(stage / to))
 
     for name, splits in files.items():
         config = manifest.configs[name]
         config.frozen, config.splits = True, {split: config.splits[split] for split in splits}
         for split, file in splits.items():
             bring(file.path, f"{_RAW}/{file.path}")
-            manifest.outputs[file.path] = bring(file.path, file.path).model_copy(update={"rows": file.rows})
+            bring(file.path, file.path)
+            manifest.outputs[file.path] = FileRecord(sha256=file.sha256, rows=file.rows)
             if old.outputs.get(file.path) != manifest.outputs[file.path]:
                 config.splits[split].rows_in, config.splits[split].removed = None, {}
     ours = {path for name in files for path in log_paths(name)}
     rebuilt = {log_path(name, part) for name in files for part in (TRAIN, CHANGES)}
     for path in (path for path in source.paths() if path.startswith(f"{LOGS}/")):
+        bring(path, path)
+        checksum = sha256_of(stage / path)
         if path in rebuilt:  # The next build writes a log of this name, so the old one is also kept aside.
-            record = FileRecord(sha256=sha256_of(source.local(path)))
-            aside = f"{LOGS}/earlier/{record.sha256[:8]}/{Path(path).name}"
-            manifest.earlier_logs[aside] = bring(path, aside)
+            aside = f"{LOGS}/earlier/{checksum[:8]}/{Path(path).name}"
+            bring(path, aside)
+            manifest.earlier_logs[aside] = FileRecord(sha256=checksum)
         if path in rebuilt or (path in ours and path in old.outputs):
-            manifest.outputs[path] = bring(path, path).model_copy(
-                update={"rows": source.local(path).read_bytes().count(b"\n")}
-            )
+            manifest.outputs[path] = FileRecord(sha256=checksum, rows=(stage / path).read_bytes().count(b"\n"))
         else:
-            manifest.earlier_logs[path] = bring(path, path)
+            manifest.earlier_logs[path] = FileRecord(sha256=checksum)
 
     write_whole(stage / RECIPE, (_RECIPE_HEADING + tomli_w.dumps(_recipe(manifest, files))).encode())
     recorded = complete(stage, manifest, source.read(README)).audit
@@ -109,9 +106,8 @@ def _recipe(manifest: Manifest, files: Survey) -> dict[str, Any]:
     configs = {}
     for name, splits in files.items():
         record = manifest.configs[name]
-        credits = dict.fromkeys(filter(None, [record.credit, *(source.credit for source in record.sources)]))
         config = record.model_dump(include={"languages", "description", "trust_columns"}, exclude_defaults=True)
-        config |= {"license": record.terms.license, "credit": "; ".join(credits)}
+        config |= {"license": record.terms.license, "credit": record.full_credit}
         config["files"] = {split: file.path for split, file in splits.items() if file.path != data_path(name, split)}
         config = {key: value for key, value in config.items() if value}
         if record.terms.withheld:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.orientation import ReversedColumnsError
 from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.leaks.scan import as_batches, find_leaks, scan
+from mi_kh_tulu.leaks.scan import as_batches, find_leaks, index_of, scan
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release.by_language import CROSS_LEAK, shared_languages
 from mi_kh_tulu.release.folder import Folder
@@ -71,7 +70,7 @@ class Auditor:
         evaluation = {split: self._rows(config, split) for split in splits}
         lengths = {split: length_counts(*map(Forms, rows.columns)).tolist() for split, rows in evaluation.items()}
         if evaluation and TRAIN in self._files[config]:
-            index = Index(list(as_batches(evaluation.values())), self._policy)
+            index = index_of(evaluation.values(), self._policy)
             try:
                 findings = scan(index, self._train(config), trust_columns=record.trust_columns)
             except ReversedColumnsError as error:
@@ -82,7 +81,7 @@ class Auditor:
                 own = [leak for leak in leaks if leak.row.file == self._files[config][split].path]
                 self.audit.comparisons.append(Comparison(config, split, TRAIN, own))
         if len(splits) == 2:
-            index = Index(list(as_batches([evaluation[TEST]])), self._policy)
+            index = index_of([evaluation[TEST]], self._policy)
             leaks = find_leaks(index, as_batches([evaluation[VALIDATION]])).values()
             renamed = [as_validation_leak(leak, self._policy) for leak in leaks]
             self.audit.comparisons.append(Comparison(config, TEST, VALIDATION, renamed, record.frozen))
@@ -95,7 +94,7 @@ class Auditor:
         for places in shared_languages(languages).values():
             wholes = [(self._rows(c, split), column) for c, column in places for split in self._evaluation_splits(c)]
             if wholes:
-                index = Index(list(as_batches(rows.column(column) for rows, column in wholes)), self._policy)
+                index = index_of((rows.column(column) for rows, column in wholes), self._policy)
                 train = (batch for config, column in places for batch in self._train(config, column))
                 for leak in find_leaks(index, train).values():
                     leaks.setdefault(leak.row.file, {}).setdefault(leak.row.line, replace(leak, criterion=CROSS_LEAK))

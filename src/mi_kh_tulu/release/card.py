@@ -8,14 +8,13 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.release import metadata
 from mi_kh_tulu.release.audit import Audit, audit
 from mi_kh_tulu.release.folder import Folder
 from mi_kh_tulu.release.layout import INFOS, README, TEST, column_names
 from mi_kh_tulu.release.manifest import Manifest
 from mi_kh_tulu.release.readme import Readme
-from mi_kh_tulu.release.survey import Survey, survey
+from mi_kh_tulu.release.survey import Survey
 from mi_kh_tulu.release.tables import Tables, escape
 from mi_kh_tulu.text.forms import Forms
 
@@ -66,12 +65,8 @@ def _infos_agree(stated: Any, expected: Iterable[dict[str, Any]]) -> bool:
         return False
 
 
-def make_card(folder: Folder, files: Survey | None = None) -> Card:
+def make_card(folder: Folder, files: Survey) -> Card:
     """The card that a release's files call for. Its claims come from checking them again."""
-    if files is None:
-        files, faults = survey(folder)
-        if faults or not files:
-            raise InputError(faults[0] if faults else f"{folder.name} has none of its data files")
     manifest = folder.manifest
     checked = audit(folder, files, manifest.policy) if manifest.policy else None
     test_lengths = {

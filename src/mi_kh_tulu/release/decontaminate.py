@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from mi_kh_tulu.arrays import offsets_of
-from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.leaks.purge import purge
-from mi_kh_tulu.leaks.scan import as_batches, find_leaks
+from mi_kh_tulu.leaks.scan import as_batches, find_leaks, index_of
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release.audit import as_validation_leak
 from mi_kh_tulu.release.by_language import CROSS_LEAK, shared_languages
@@ -20,15 +19,11 @@ from mi_kh_tulu.text.forms import Forms
 from mi_kh_tulu.text.lexicon import repeats
 
 
-def _index(rows: Rows, policy: Policy) -> Index:
-    return Index(list(as_batches([rows])), policy)
-
-
 def decontaminate(pool: Pool, policy: Policy, seed: int) -> None:
     evaluation = pool.positions(VALIDATION, TEST)
     if not len(evaluation):
         return
-    index, train = _index(pool.all_rows.take(evaluation), policy), pool.rows(TRAIN)
+    index, train = index_of([pool.all_rows.take(evaluation)], policy), pool.rows(TRAIN)
     if pool.config.frozen:
         dropped = purge(index, as_batches([train]))
         pool.drop(pool.positions(TRAIN)[dropped.positions], dropped.leaks(train, 0))
@@ -37,7 +32,7 @@ def decontaminate(pool: Pool, policy: Policy, seed: int) -> None:
     pool.drop(evaluation[list(leaks)], leaks.values())
     _drop_repeats(pool, VALIDATION, policy)
     if len(test := pool.positions(TEST)):
-        leaks = find_leaks(_index(pool.rows(TEST), policy), as_batches([pool.rows(VALIDATION)]))
+        leaks = find_leaks(index_of([pool.rows(TEST)], policy), as_batches([pool.rows(VALIDATION)]))
         pool.drop(test[list(leaks)], (as_validation_leak(leak, policy) for leak in leaks.values()))
         _drop_repeats(pool, TEST, policy)
     if pool.config.test_size:
@@ -63,7 +58,7 @@ def drop_cross_leaks(pools: Sequence[Pool], policy: Policy) -> None:
             continue
         sentences = Rows.concat([rows.column(column) for rows, (_, column) in zip(evaluation, members, strict=True)])
         train = [pool.positions(TRAIN) for pool, _ in members]
-        dropped = purge(_index(sentences, policy), as_batches(pool.rows(TRAIN).column(c) for pool, c in members))
+        dropped = purge(index_of([sentences], policy), as_batches(pool.rows(TRAIN).column(c) for pool, c in members))
         reasons = zip(dropped.reasons.scores.tolist(), dropped.reasons.partners.tolist(), strict=True)
         starts = offsets_of(np.array(list(map(len, train))))
         for (pool, _), positions, start in zip(members, train, starts, strict=False):

@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of
-from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.leaks.scan import as_batches, have_relatives
+from mi_kh_tulu.leaks.scan import have_relatives, index_of
 from mi_kh_tulu.release.by_language import shared_languages
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text.forms import Forms
@@ -64,7 +63,7 @@ class Families:
             chosen = np.isin(self._family[members], families)
             own, first = np.unique(positions[chosen], return_index=True)
             if len(own):
-                related = have_relatives(Index(list(as_batches([rows.take(own)])), self._policy), [rows], own)
+                related = have_relatives(index_of([rows.take(own)], self._policy), [rows], own)
                 families = families[~np.isin(families, self._family[members[chosen][first[related]]])]
         return families
 

@@ -19,6 +19,7 @@ from mi_kh_tulu.release.card import Card, make_card
 from mi_kh_tulu.release.folder import LocalFolder
 from mi_kh_tulu.release.layout import INFOS, MANIFEST, PENDING, README, is_inside
 from mi_kh_tulu.release.manifest import FileRecord, Manifest
+from mi_kh_tulu.release.survey import sound_files
 
 
 @contextmanager
@@ -53,7 +54,7 @@ def complete(stage: Path, manifest: Manifest, readme: bytes | None) -> Card:
     """Add the card and the manifest to a folder that has the manifest's data files."""
     folder = LocalFolder(stage)
     folder.recorded = manifest
-    card = make_card(folder)
+    card = make_card(folder, sound_files(folder))
     write_whole(stage / INFOS, card.infos)
     write_whole(stage / README, card.readme(readme))
     manifest.outputs[INFOS] = FileRecord(sha256=sha256_of(stage / INFOS))

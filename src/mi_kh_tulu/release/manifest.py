@@ -73,6 +73,11 @@ class ConfigRecord(BaseModel):
     lists_sources: bool = False
     """Whether the card has more to say of the sources than its other tables do."""
 
+    @property
+    def full_credit(self) -> str:
+        """The config's own credit and its sources', each once."""
+        return "; ".join(dict.fromkeys(filter(None, [self.credit, *(source.credit for source in self.sources)])))
+
 
 class Manifest(BaseModel):
     format_version: int = FORMAT_VERSION

@@ -11,7 +11,7 @@ from mi_kh_tulu.release.install import check_stays_inside, locked
 from mi_kh_tulu.release.layout import INFOS, MANIFEST, README, RECIPE
 from mi_kh_tulu.release.outputs import file_record, terms_of
 from mi_kh_tulu.release.recipe import read_recipe
-from mi_kh_tulu.release.survey import readings_of
+from mi_kh_tulu.release.survey import readings_of, sound_files
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def card(release: PathLike) -> CardResult:
     with locked(folder.root):
         folder.require_finished()
         _take_terms_from_recipe(folder)
-        made = make_card(folder)
+        made = make_card(folder, sound_files(folder))
         contents = {README: made.readme(folder.read(README)), INFOS: made.infos}
         if folder.recorded:
             folder.recorded.outputs[INFOS] = file_record(made.infos).model_copy(update={"rows": None})

@@ -70,6 +70,14 @@ def survey(folder: Folder) -> tuple[Survey, list[str]]:
     return files, faults
 
 
+def sound_files(folder: Folder) -> Survey:
+    """The survey, for jobs that cannot go on past a malformed file or with none."""
+    files, faults = survey(folder)
+    if faults or not files:
+        raise InputError(faults[0] if faults else f"{folder.name} has none of its data files")
+    return files
+
+
 def readings_of(files: Survey) -> list[Reading]:
     return [
         Reading(file.path, f"release TSV, {config} {split}", file.rows, (file.sha256,))

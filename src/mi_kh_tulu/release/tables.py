@@ -161,12 +161,11 @@ class Tables:
         rows = []
         for name in self.files:
             config = self.manifest.configs[name]
-            credits = dict.fromkeys(filter(None, [config.credit, *(source.credit for source in config.sources)]))
             commercial = {True: "allowed", False: "not allowed", None: "not known"}[config.terms.commercial]
             licence = config.terms.license or "none stated"
             if config.terms.withheld:
                 licence += f"; not redistributable, because {config.terms.withheld}"
-            rows.append([code(name), licence, commercial, "; ".join(credits) or None])
+            rows.append([code(name), licence, commercial, config.full_credit or None])
         return table(["Config", "Licence", "Commercial use", "Credit"], rows)
 
     def sources(self) -> str:

@@ -11,7 +11,7 @@ from mi_kh_tulu.release.audit import Audit, audit
 from mi_kh_tulu.release.card import make_card
 from mi_kh_tulu.release.folder import Folder, LocalFolder, open_folder
 from mi_kh_tulu.release.layout import INFOS, MANIFEST, README
-from mi_kh_tulu.release.survey import readings_of, survey
+from mi_kh_tulu.release.survey import Survey, readings_of, survey
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def verify(release: PathLike, *, policy: Policy | str | None = None) -> VerifyRe
     # Naming the recorded policy means its recorded thresholds too.
     wanted = recorded if recorded and policy in (None, recorded.name) else Policy.of(policy or Policy())
     files, faults = survey(folder)
-    problems = faults + _checksum_problems(folder)
+    problems = faults + _checksum_problems(folder, files)
     checked = None
     if files and not faults and (folder.recorded or b"<!-- card:start" in (folder.read(README) or b"")):
         card = make_card(folder, files)
@@ -64,15 +64,16 @@ def verify(release: PathLike, *, policy: Policy | str | None = None) -> VerifyRe
     return VerifyResult(folder.name, checked, problems + checked.faults, readings_of(files), inputs)
 
 
-def _checksum_problems(folder: Folder) -> list[str]:
+def _checksum_problems(folder: Folder, files: Survey) -> list[str]:
     manifest, problems = folder.manifest, []
     if manifest.policy and manifest.signature != manifest.policy.signature:
         problems.append(
             f"{MANIFEST}: its signature is {manifest.signature}, but its policy gives {manifest.policy.signature}"
         )
+    surveyed = {file.path: file.sha256 for splits in files.values() for file in splits.values()}
     for path, record in (manifest.outputs | manifest.earlier_logs).items():
         if not folder.has(path):
             problems.append(f"{path} is missing")
-        elif path != INFOS and sha256_of(folder.local(path)) != record.sha256:
+        elif path != INFOS and (surveyed.get(path) or sha256_of(folder.local(path))) != record.sha256:
             problems.append(f"{path} has changed: its checksum is not the one in {MANIFEST}")
     return problems
