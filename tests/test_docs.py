@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, pairs, snapshot, tsv, write
 
+from mi_kh_tulu.building import recipe
 from mi_kh_tulu.leaks.policy import CRITERIA
-from mi_kh_tulu.release import recipe
 from mi_kh_tulu.release.published import REPO
 
 

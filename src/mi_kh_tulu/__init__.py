@@ -7,33 +7,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mi_kh_tulu.building.build import build as build
+    from mi_kh_tulu.building.card import card as card
+    from mi_kh_tulu.building.init import init as init
+    from mi_kh_tulu.checking.input import Input as Input
+    from mi_kh_tulu.checking.leak_index import LeakIndex as LeakIndex
+    from mi_kh_tulu.checking.leak_index import check as check
+    from mi_kh_tulu.checking.leak_index import clean as clean
     from mi_kh_tulu.errors import InputError as InputError
-    from mi_kh_tulu.jobs.input import Input as Input
-    from mi_kh_tulu.jobs.leak_index import LeakIndex as LeakIndex
-    from mi_kh_tulu.jobs.leak_index import check as check
-    from mi_kh_tulu.jobs.leak_index import clean as clean
-    from mi_kh_tulu.jobs.score import score as score
     from mi_kh_tulu.leaks.policy import Policy as Policy
-    from mi_kh_tulu.publish.push import push as push
-    from mi_kh_tulu.release.build import build as build
-    from mi_kh_tulu.release.init import init as init
-    from mi_kh_tulu.release.refresh import card as card
-    from mi_kh_tulu.release.verify import verify as verify
+    from mi_kh_tulu.publishing.push import push as push
     from mi_kh_tulu.report.page import write_report as write_report
+    from mi_kh_tulu.scoring.score import score as score
+    from mi_kh_tulu.verifying.verify import verify as verify
 
 _MODULES = {
     "InputError": "errors",
-    "Input": "jobs.input",
-    "LeakIndex": "jobs.leak_index",
-    "check": "jobs.leak_index",
-    "clean": "jobs.leak_index",
-    "score": "jobs.score",
+    "Input": "checking.input",
+    "LeakIndex": "checking.leak_index",
+    "check": "checking.leak_index",
+    "clean": "checking.leak_index",
+    "score": "scoring.score",
     "Policy": "leaks.policy",
-    "push": "publish.push",
-    "build": "release.build",
-    "init": "release.init",
-    "card": "release.refresh",
-    "verify": "release.verify",
+    "push": "publishing.push",
+    "build": "building.build",
+    "init": "building.init",
+    "card": "building.card",
+    "verify": "verifying.verify",
     "write_report": "report.page",
 }
 

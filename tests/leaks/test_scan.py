@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Indel
 
-from mi_kh_tulu.leaks import bounds
 from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.findings import Findings
 from mi_kh_tulu.leaks.index import Index
+from mi_kh_tulu.leaks.matchers import bounds
 from mi_kh_tulu.leaks.policy import CRITERIA, Policy
 from mi_kh_tulu.leaks.purge import purge
 from mi_kh_tulu.leaks.scan import find_leaks, have_relatives

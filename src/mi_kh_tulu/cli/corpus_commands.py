@@ -4,11 +4,11 @@ from argparse import Namespace
 from typing import Any
 
 import mi_kh_tulu
+from mi_kh_tulu.checking.corpora import is_release
+from mi_kh_tulu.checking.input import Input
 from mi_kh_tulu.cli.arguments import READING_OPTIONS, policy_of
 from mi_kh_tulu.cli.display import example, progress, show, show_json, table, tell, tell_readings
 from mi_kh_tulu.errors import InputError, unknown
-from mi_kh_tulu.jobs.corpora import is_release
-from mi_kh_tulu.jobs.input import Input
 
 _EXAMPLES = 5
 

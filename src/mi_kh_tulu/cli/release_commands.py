@@ -13,9 +13,9 @@ from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.release.layout import SPLITS
 
 if TYPE_CHECKING:
-    from mi_kh_tulu.publish.push import PushResult
-    from mi_kh_tulu.release.audit import Audit
-    from mi_kh_tulu.release.verify import VerifyResult
+    from mi_kh_tulu.auditing.audit import Audit
+    from mi_kh_tulu.publishing.push import PushResult
+    from mi_kh_tulu.verifying.verify import VerifyResult
 
 _NAMED_ROWS = 20
 

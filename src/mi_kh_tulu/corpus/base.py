@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from mi_kh_tulu.arrays import Array, string_parts, take
-from mi_kh_tulu.corpus.files import InputFile
+from mi_kh_tulu.corpus.input_file import InputFile
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import Rows, has_text

@@ -11,7 +11,7 @@ from itertools import chain
 import numpy as np
 
 from mi_kh_tulu.corpus.columns import is_header
-from mi_kh_tulu.corpus.files import Block, InputFile, suffix_of
+from mi_kh_tulu.corpus.input_file import Block, InputFile, suffix_of
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.corpus.records import BadQuoteError, Records, split
 from mi_kh_tulu.errors import InputError

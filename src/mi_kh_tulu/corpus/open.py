@@ -7,11 +7,11 @@ from typing import BinaryIO
 
 from xopen import xopen
 
-from mi_kh_tulu.corpus.aligned import Aligned
 from mi_kh_tulu.corpus.base import Corpus
-from mi_kh_tulu.corpus.delimited import Delimited
 from mi_kh_tulu.corpus.dialect import format_of
-from mi_kh_tulu.corpus.files import COMPRESSIONS, InputFile
+from mi_kh_tulu.corpus.formats.aligned import Aligned
+from mi_kh_tulu.corpus.formats.delimited import Delimited
+from mi_kh_tulu.corpus.input_file import COMPRESSIONS, InputFile
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, whole_file
@@ -30,15 +30,15 @@ def open_files(files: Sequence[InputFile], options: ReadOptions) -> Corpus:
         raise InputError(f"a corpus is one file, or two line-aligned files, not {len(files)}")
     match format := format_of(files[0], options):
         case "parquet":
-            from mi_kh_tulu.corpus.parquet import Parquet
+            from mi_kh_tulu.corpus.formats.parquet import Parquet
 
             return Parquet(files[0].name, files, options)
         case "jsonl":
-            from mi_kh_tulu.corpus.jsonl import JsonLines
+            from mi_kh_tulu.corpus.formats.jsonl import JsonLines
 
             return JsonLines(files[0].name, files, options)
         case "xlsx":
-            from mi_kh_tulu.corpus.xlsx import Workbook
+            from mi_kh_tulu.corpus.formats.xlsx import Workbook
 
             return Workbook(files[0].name, files, options)
     return Delimited(files[0], options, format)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, read_only, scratch, take
-from mi_kh_tulu.corpus.files import LF, Block
+from mi_kh_tulu.corpus.input_file import LF, Block
 from mi_kh_tulu.rows import MAX_LINE_BYTES
 
 CR, QUOTE = 0x0D, 0x22

@@ -9,12 +9,12 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.leaks.batch import NOBODY, Batch, Matcher, Reference, Search
-from mi_kh_tulu.leaks.contained import ContainedMatcher
-from mi_kh_tulu.leaks.equal import EqualMatcher, PairMatcher, Sentences, SwappedMatcher
 from mi_kh_tulu.leaks.findings import CLEAN, Best, Findings
-from mi_kh_tulu.leaks.near import NearMatcher
+from mi_kh_tulu.leaks.matchers.contained import ContainedMatcher
+from mi_kh_tulu.leaks.matchers.equal import EqualMatcher, PairMatcher, Sentences, SwappedMatcher
+from mi_kh_tulu.leaks.matchers.near import NearMatcher
+from mi_kh_tulu.leaks.matchers.overlap import GramMatcher, JaccardMatcher, Sets, Tokens
 from mi_kh_tulu.leaks.orientation import Orientation, Votes
-from mi_kh_tulu.leaks.overlap import GramMatcher, JaccardMatcher, Sets, Tokens
 from mi_kh_tulu.leaks.policy import SOURCE, TARGET, Criterion, Policy
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Row

@@ -13,9 +13,9 @@ from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.findings import CLEAN, Best
 from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.scan import unless_reversed
-from mi_kh_tulu.leaks.workers import workers
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Rows
+from mi_kh_tulu.workers import workers
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from mi_kh_tulu.leaks.findings import CLEAN, Findings
 from mi_kh_tulu.leaks.index import Index
 from mi_kh_tulu.leaks.orientation import ReversedColumnsError, Votes
 from mi_kh_tulu.leaks.policy import SOURCE, Policy
-from mi_kh_tulu.leaks.workers import Workers, workers
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Rows
+from mi_kh_tulu.workers import Workers, workers
 
 Result = TypeVar("Result")
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from mi_kh_tulu.corpus.hub import HUB_SCHEME, REPO_ID, HubAddress, hub_errors
 from mi_kh_tulu.errors import InputError, unknown
 from mi_kh_tulu.files import PathLike, sha256_of
 from mi_kh_tulu.release import layout
@@ -15,6 +14,7 @@ from mi_kh_tulu.release.layout import INFOS, LOGS, MANIFEST, PENDING, README, RE
 from mi_kh_tulu.release.licences import combine
 from mi_kh_tulu.release.manifest import ConfigRecord, Manifest, SplitRecord
 from mi_kh_tulu.release.published import PUBLISHED
+from mi_kh_tulu.remote.hub import HUB_SCHEME, REPO_ID, HubAddress, hub_errors
 
 if TYPE_CHECKING:  # The dataset builder needs folders, but not the compiled readers.
     from mi_kh_tulu.corpus.base import Corpus
@@ -78,8 +78,8 @@ class Folder(ABC):
         return {split: record.path for split, record in records.items() if record.path in outputs or not outputs}
 
     def corpus(self, config: str, split: str, prefix: str = "") -> "Corpus":
-        from mi_kh_tulu.corpus.delimited import Delimited
-        from mi_kh_tulu.corpus.files import InputFile
+        from mi_kh_tulu.corpus.formats.delimited import Delimited
+        from mi_kh_tulu.corpus.input_file import InputFile
         from mi_kh_tulu.corpus.tsv import VERBATIM
 
         path, languages = self.splits(config)[split], tuple(self.manifest.configs[config].languages)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mi_kh_tulu.jobs.results import CheckResult
+from mi_kh_tulu.building.build import BuildResult
+from mi_kh_tulu.cards.metadata import SAMPLE_NOTICE
+from mi_kh_tulu.checking.results import CheckResult
 from mi_kh_tulu.log import Finding
-from mi_kh_tulu.release.build import BuildResult
 from mi_kh_tulu.release.layout import SPLITS
-from mi_kh_tulu.release.metadata import SAMPLE_NOTICE
-from mi_kh_tulu.release.verify import VerifyResult
+from mi_kh_tulu.verifying.verify import VerifyResult
 
 
 class Entry(NamedTuple):

@@ -1,0 +1,122 @@
+"""Put a new release in place without losing a file, even if the process is killed half-way.
+
+Files are staged first. A pending manifest then claims them, they are renamed one by one, `release.json` goes
+last, and the pending manifest is removed. While it exists, `verify` rejects the release, and the next build
+knows which files it may replace.
+"""
+
+import json
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from mi_kh_tulu.auditing.data_files import sound_files
+from mi_kh_tulu.cards.card import Card, make_card
+from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.files import WORK_PREFIX, sha256_of, write_whole
+from mi_kh_tulu.release.folder import LocalFolder
+from mi_kh_tulu.release.layout import INFOS, MANIFEST, PENDING, README, is_inside
+from mi_kh_tulu.release.manifest import FileRecord, Manifest
+
+
+@contextmanager
+def locked(out: Path) -> Iterator[None]:
+    lock_file = out / f"{WORK_PREFIX}.lock"
+    out.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(lock_file, timeout=0).acquire()
+    except Timeout:
+        raise InputError(f"another build is writing to {out}; wait for it to finish") from None
+    with lock:
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                lock_file.unlink()
+
+
+@contextmanager
+def staging(out: Path) -> Iterator[Path]:
+    """An empty folder on the same disk as `out`, which must be locked."""
+    folder = out / f"{WORK_PREFIX}-staging"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def complete(stage: Path, manifest: Manifest, readme: bytes | None) -> Card:
+    """Add the card and the manifest to a folder that has the manifest's data files."""
+    folder = LocalFolder(stage)
+    folder.recorded = manifest
+    card = make_card(folder, sound_files(folder))
+    write_whole(stage / INFOS, card.infos)
+    write_whole(stage / README, card.readme(readme))
+    manifest.outputs[INFOS] = FileRecord(sha256=sha256_of(stage / INFOS))
+    write_whole(stage / MANIFEST, manifest.to_bytes())
+    return card
+
+
+def _ours(out: Path) -> dict[str, list[str]]:
+    """The checksums that each path had when we wrote it."""
+    folder = LocalFolder(out)
+    try:
+        ours = {path: list(sums) for path, sums in json.loads(folder.read(PENDING) or b"{}").items() if is_inside(path)}
+    except (ValueError, AttributeError, TypeError):
+        raise InputError(f"{out / PENDING} is damaged, or was not written by mi_kh_tulu") from None
+    for path, record in folder.recorded.outputs.items() if folder.recorded else ():
+        ours.setdefault(path, []).append(record.sha256)
+    return ours
+
+
+def check_stays_inside(out: Path, path: str) -> None:
+    target = out / path
+    if not target.resolve().is_relative_to(out.resolve()):
+        raise InputError(f"{target} is a link to a place outside {out}, so nothing was written")
+    for part in (out / parent for parent in Path(path).parents):
+        if part.exists() and not part.is_dir():
+            raise InputError(f"{part} is a file where a folder is needed, so nothing was written")
+
+
+def install(stage: Path, out: Path, manifest: Manifest, inputs: Collection[Path]) -> None:
+    ours = _ours(out)
+
+    def is_input(path: Path) -> bool:
+        return any(path.samefile(source) for source in inputs)
+
+    def is_ours(path: str) -> bool:
+        return (out / path).is_file() and sha256_of(out / path) in ours.get(path, ())
+
+    for path in (*manifest.outputs, README, MANIFEST):
+        check_stays_inside(out, path)
+    for path in (path for path in manifest.outputs if (out / path).exists()):
+        if is_input(out / path):
+            raise InputError(f"{out / path} is an input of this build; move it, or build into another folder")
+        if not is_ours(path):
+            raise InputError(
+                f"{out / path} was not written by `build`, or has been changed since, so it will not be replaced. "
+                "Move it, build into another folder, or take the release over with `init --from`"
+            )
+    unlisted = ours.keys() - manifest.outputs.keys() - manifest.earlier_logs.keys()
+    obsolete = [path for path in sorted(unlisted) if is_ours(path) and not is_input(out / path)]
+    for path in obsolete:
+        check_stays_inside(out, path)
+
+    for path, record in manifest.outputs.items():
+        ours.setdefault(path, []).append(record.sha256)
+    write_whole(stage / PENDING, json.dumps(ours, indent=2).encode())
+    for path in (PENDING, *manifest.outputs, README):
+        (out / path).parent.mkdir(parents=True, exist_ok=True)
+        (stage / path).replace(out / path)
+    for path in obsolete:
+        (out / path).unlink()
+        for parent in Path(path).parents[:-1]:
+            with suppress(OSError):
+                (out / parent).rmdir()
+    (stage / MANIFEST).replace(out / MANIFEST)
+    (out / PENDING).unlink()

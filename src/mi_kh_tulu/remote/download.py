@@ -1,0 +1,82 @@
+"""Turn a source's address into a local file whose checksum is right."""
+
+import hashlib
+import os
+import shutil
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.files import sha256_of, whole_file
+from mi_kh_tulu.remote.hub import HUB_SCHEME, HubAddress
+
+_TIMEOUT_SECONDS = 60
+
+
+def is_remote(address: str) -> bool:
+    return address.startswith((HUB_SCHEME, "https://", "http://"))
+
+
+def public_name(address: str) -> str:
+    """An address as logs show it: without a password, a signed query or the folders of this machine."""
+    if address.startswith(("https://", "http://")):
+        parts = urlsplit(address)
+        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    return Path(address).name if Path(address).expanduser().is_absolute() else address
+
+
+class Fetcher:
+    def __init__(self, base: Path = Path(), mirror: Path | None = None) -> None:
+        if mirror and not mirror.is_dir():
+            raise InputError(f"the mirror {mirror} is not a folder")
+        self._base = base
+        self._mirrored = sorted(path for path in mirror.rglob("*") if path.is_file()) if mirror else []
+        self._checksum = cache(sha256_of)
+
+    def exists(self, address: str) -> bool:
+        return (self._base / Path(address).expanduser()).exists()
+
+    def fetch(self, address: str, sha256: str | None = None) -> Path:
+        local = None if is_remote(address) else self._base / Path(address).expanduser()
+        if sha256 and not (local and local.exists()):
+            # Files of the same name first, so that a large mirror is rarely read whole.
+            for path in sorted(self._mirrored, key=lambda path: not address.endswith(path.name)):
+                if self._checksum(path) == sha256:
+                    return path
+        if local and not local.is_file():
+            raise InputError(f"{local}: no such file")
+        if not local and not address.startswith(HUB_SCHEME):
+            return _download(address, sha256)
+        path = local or HubAddress.parse(address).download()
+        _check(address, sha256, path)
+        return path
+
+
+def _check(address: str, expected: str | None, path: Path) -> None:
+    if expected and (actual := sha256_of(path)) != expected:
+        raise InputError(f"{public_name(address)}: its SHA-256 is {actual}, but the recipe says {expected}")
+
+
+def _download(url: str, sha256: str | None) -> Path:
+    """With no checksum to say that a cached copy is current, the file is fetched each time."""
+    from http.client import HTTPException, IncompleteRead
+    from urllib.request import urlopen
+
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    path = Path(home, "mi_kh_tulu", sha256 or "url-" + hashlib.sha256(url.encode()).hexdigest())
+    if sha256 and path.exists() and sha256_of(path) == sha256:
+        return path
+    try:
+        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response, whole_file(path) as file:
+            shutil.copyfileobj(response, file)
+            if response.length:
+                raise IncompleteRead(b"", response.length)
+            file.flush()
+            _check(url, sha256, Path(file.name))
+    except IncompleteRead:
+        raise InputError(f"{public_name(url)}: the connection was cut before the end of the file; try again") from None
+    except (OSError, HTTPException, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot download {public_name(url)}: {reason}; to work offline, use --mirror DIR") from None
+    return path

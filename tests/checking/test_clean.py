@@ -1,0 +1,191 @@
+import gzip
+import json
+import signal
+from pathlib import Path
+
+import datasets
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from helpers import log, pairs, process, snapshot, write
+
+from mi_kh_tulu import Input, check, clean
+
+ROWS = pairs(30)
+TEST = [ROWS[29], ROWS[1]]
+KEPT = ROWS[0], ROWS[2]
+
+
+def cleaned(cli, train, out, *flags):
+    run = cli(
+        "clean",
+        "--train",
+        train,
+        "--test",
+        write("test.tsv", TEST),
+        "--out",
+        out,
+        "--log",
+        "log.jsonl",
+        "--json",
+        *flags,
+    )
+    assert (run.status, run.json["dropped"]) == (0, 1)
+    assert cli("check", "--train", out, "--test", "test.tsv", *flags).status == 0
+    (entry,) = log("log.jsonl")
+    assert (entry["matched_file"], entry["matched_line"], entry["matched_source"]) == ("test.tsv", 2, ROWS[1][0])
+    return entry["line"]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "leak", "after"),
+    [
+        ("a.tsv", "\ufeffTitle\r\nSource\tTarget\r\n“odd”  text \tಅ\r\n\r\n", "{}\t{}\r\n", "no newline\tಆ"),
+        ("a.csv", 'id;src;tgt\n1;"two\nlines";ಅ\n', '2;"{}\n";{}\n', '3;"say ""x""";ಆ\n'),
+        (
+            "a.jsonl",
+            '{"tgt":"\\u0c85",  "src": "x", "n": 1.50}\n\n',
+            '{{"src": "{}", "tgt": "{}"}}\n',
+            '{"src": "y", "tgt": null}',
+        ),
+        ("a.txt", "one\n\n", "{}\n", "two\r\n"),
+    ],
+)
+def test_text_is_kept_byte_for_byte(cli, name, before, leak, after):
+    write(name, before + leak.format(*ROWS[1]) + after)
+    assert cleaned(cli, name, f"clean-{name}") == before.count("\n") + 1
+    assert Path(f"clean-{name}").read_bytes().decode() == before + after
+
+
+def test_compressed_in_and_out_across_many_batches(cli, monkeypatch):
+    monkeypatch.setattr("mi_kh_tulu.corpus.input_file.BATCH_BYTES", 500)
+    write("a.tsv.gz", gzip.compress(write("a.tsv", ROWS[28::-1]).read_bytes()))
+    assert cleaned(cli, "a.tsv.gz", "b.tsv.gz") == 28
+    assert gzip.decompress(Path("b.tsv.gz").read_bytes()) == write("b.tsv", [*ROWS[28:1:-1], ROWS[0]]).read_bytes()
+
+
+def test_two_files_in_and_two_out_still_aligned(cli):
+    write("a.tcy", f"\ufeffಅ\r\n{ROWS[1][1]}\r\n\r\nಆ\r\n"), write("a.en", f"one\n{ROWS[1][0]}\nalone\ntwo")
+    cleaned(cli, "a.tcy,a.en", "b.tcy,b.en", "--swap")
+    assert [Path(name).read_bytes().decode() for name in ("b.tcy", "b.en")] == [
+        "\ufeffಅ\r\n\r\nಆ\r\n",
+        "one\nalone\ntwo",
+    ]
+
+
+def test_parquet_is_kept_cell_for_cell(cli):
+    table = pa.Table.from_pylist([{"n": n, "translation": {"en": s, "tcy": t}} for n, (s, t) in enumerate(ROWS[:3])])
+    pq.write_table(table.replace_schema_metadata({"by": "me"}), "a.parquet")
+    cleaned(cli, "a.parquet", "b.parquet")
+    assert pq.read_table("b.parquet") == table.take([0, 2])
+    assert pq.read_schema("b.parquet").metadata == {b"by": b"me"}
+
+
+def test_a_workbook_is_kept_cell_for_cell_and_text_stays_text(cli):
+    book = openpyxl.Workbook()
+    for row in [
+        ("English", "Tulu", "No."),
+        (*ROWS[0], 1),
+        (*ROWS[1], 2),
+        ("=1+1", "007", 3),
+        ("last", "ಅ"),
+        (*ROWS[2], 5),
+    ]:
+        book.active.append(row)
+    book.active["A4"].data_type = "s"
+    book.save("a.xlsx")
+    assert cleaned(cli, "a.xlsx", "b.xlsx") == 3
+    sheet = openpyxl.load_workbook("b.xlsx").active
+    assert list(sheet.values)[1:] == [(*ROWS[0], 1), ("=1+1", "007", 3), ("last", "ಅ", None), (*ROWS[2], 5)]
+    assert sheet["A3"].data_type == "s"
+
+
+def test_objects_come_back_as_the_same_kind():
+    frame = pd.DataFrame(ROWS[:3], columns=["a", "b"], index=[7, 8, 9])
+    assert clean(ROWS[:3], TEST).kept == list(KEPT)
+    assert clean(frame, TEST).kept.equals(frame.loc[[7, 9]])
+    result = clean(Input(datasets.Dataset.from_pandas(frame), columns=["a", "b"]), TEST)
+    assert list(result.kept["a"]) == [source for source, _ in KEPT]
+    assert [(leak.row.line, leak.match.line) for leak in result.leaks] == [(2, 2)]
+
+
+def test_pooled_n_grams_cost_the_holders_of_the_rarest_one():
+    test, common = ["a b c d e"], ["a b c d and much else besides"] * 3
+    result = clean([*common, "something else with b c d e"], test, policy="published")
+    assert (result.kept, result.by_criterion["ngram_leak"]) == (common, 1)
+    assert check(result.kept, test, policy="published").ok
+
+
+def test_standard_input_is_spooled():
+    content = write("a.tsv", ROWS[:3]).read_bytes()
+    assert (
+        process("clean", "--train", "-", "--test", write("test.tsv", TEST), "--out", "b.tsv", input=content).status == 0
+    )
+    assert Path("b.tsv").read_bytes() == write("c.tsv", KEPT).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("a.tsv --out a.tsv", "also an input"),
+        ("a.tsv --out test.tsv", "also an input"),
+        ("a.tsv --out b.tsv --log b.tsv", "another output"),
+        ("a.tsv --out b.csv", "the format that it reads"),
+        ("a.tsv --out b.en,b.tcy", "the format that it reads"),
+        ("a.tsv a.tsv --out b.tsv", "one corpus"),
+        ("cut.tsv.gz --out old.tsv", "cut short"),
+        ("a.tsv,test.tsv --out b.en,b.tcy", "a.tsv has 30 lines"),
+        ("a.tsv --out old.tsv --log /dev/full", "/dev/full: No space left on device"),
+    ],
+)
+def test_a_failure_writes_nothing(cli, arguments, message):
+    write("cut.tsv.gz", gzip.compress(write("a.tsv", ROWS).read_bytes())[:-20])
+    write("test.tsv", TEST), write("old.tsv", "old\trows\n")
+    before, run = snapshot("."), cli("clean", "--test", "test.tsv", "--train", *arguments.split())
+    assert (run.status, snapshot(".")) == (2, before)
+    assert message in run.err
+
+
+STOPPED_CLEAN = """
+import os, sys
+from mi_kh_tulu.cli.main import run
+from mi_kh_tulu.corpus import base, files
+files.BATCH_BYTES, take, stop, calls = 500, base.take, int(sys.argv.pop(1)), []
+
+def take_then_stop(*arguments):
+    calls.append(1)
+    if len(calls) == 3:
+        os.kill(os.getpid(), stop)
+    return take(*arguments)
+
+base.take = take_then_stop
+run()
+"""
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+def test_a_stop_while_writing_leaves_no_half_written_file_under_a_final_name(stop):
+    write("a.tsv", ROWS), write("test.tsv", TEST), write("b.tsv", "old\trows\n")
+    before = snapshot(".")
+    run = process(
+        "-c",
+        STOPPED_CLEAN,
+        int(stop),
+        *["clean", "--train", "a.tsv", "--test", "test.tsv", "--out", "b.tsv", "--log", "log.jsonl"],
+        module=None,
+    )
+    left = snapshot(".")
+    if stop == signal.SIGKILL:
+        assert run.status == -stop
+        left = {name: content for name, content in left.items() if not name.startswith(".mi-kh-tulu")}
+    else:
+        assert (run.status, run.err.splitlines()[-1][:18]) == (130, "error: interrupted")
+    assert left == before
+
+
+def test_a_log_line_is_one_line_for_every_reader(cli):
+    write("a.jsonl", json.dumps({"text": "a\u2028b\x85c"}))
+    cli("clean", "--train", "a.jsonl", "--test", "a.jsonl", "--out", "b.jsonl", "--log", "log.jsonl")
+    assert [entry["source"] for entry in log("log.jsonl")] == ["a\u2028b\x85c"]
