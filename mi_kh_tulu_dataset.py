@@ -8,12 +8,10 @@ from typing import Any
 
 import datasets
 
-from mi_kh_tulu.cards.metadata import describe_config, digest_of, in_listing_order
+from mi_kh_tulu.cards import describe_config, digest_of, in_listing_order
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
-from mi_kh_tulu.release.folder import open_folder
-from mi_kh_tulu.release.layout import KNOWN_CONFIGS, column_names
-from mi_kh_tulu.release.published import REPO
+from mi_kh_tulu.release import KNOWN_CONFIGS, REPO, column_names, open_folder
 
 __all__ = ["DEFAULT_BASE_PATH", "MiKhTuluDataset", "load"]
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from mi_kh_tulu.errors import InputError, import_extra
-from mi_kh_tulu.leaks.index import Index
 
 Result = TypeVar("Result")
 
@@ -41,7 +40,7 @@ def _cores() -> int:
 
 
 @contextmanager
-def workers(index: Index, scheduler: str | None = None) -> Iterator[Workers]:
+def workers(index: Any, scheduler: str | None = None) -> Iterator[Workers]:
     if scheduler is None:
         count = min(_cores(), MOST_THREADS)
         pool = ThreadPoolExecutor(count)
@@ -62,5 +61,5 @@ def workers(index: Index, scheduler: str | None = None) -> Iterator[Workers]:
 
     with client:
         # A task rather than scattered data, so that Dask can build it again if its worker dies.
-        shared = submit(Index, index.evaluation, index.policy)
+        shared = submit(type(index), index.evaluation, index.policy)
         yield Workers(submit, shared, 2 * sum(client.nthreads().values()))

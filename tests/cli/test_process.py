@@ -46,8 +46,9 @@ def test_output_survives_a_terminal_that_is_not_utf8():
 
 
 def test_a_crash_is_not_taken_for_a_leak(monkeypatch, capsys):
-    from mi_kh_tulu.cli import main, release_commands
+    from mi_kh_tulu.cli import main
+    from mi_kh_tulu.cli.commands import card
 
-    monkeypatch.setattr(release_commands, "card", lambda _: 1 / 0)
+    monkeypatch.setattr(card, "run", lambda _: 1 / 0)
     assert main.main(["card", "."]) == 2
     assert "ZeroDivisionError" in capsys.readouterr().err

@@ -6,14 +6,10 @@ from functools import cache
 
 from mi_kh_tulu.auditing.by_language import CROSS_LEAK, shared_languages
 from mi_kh_tulu.auditing.data_files import Survey
-from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.orientation import ReversedColumnsError
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.leaks.scan import as_batches, find_leaks, index_of, scan
+from mi_kh_tulu.leaks import Batch, Policy, ReversedColumnsError, as_batches, find_leaks, index_of, scan
 from mi_kh_tulu.log import Finding
-from mi_kh_tulu.release.folder import Folder
-from mi_kh_tulu.release.layout import TEST, TRAIN, VALIDATION
-from mi_kh_tulu.text.forms import Forms, length_counts
+from mi_kh_tulu.release import TEST, TRAIN, VALIDATION, Folder
+from mi_kh_tulu.text import Forms, length_counts
 
 ALL_TRAIN = "all train sets"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mi_kh_tulu.text.languages import language
+from mi_kh_tulu.text import language
 
 CROSS_LEAK = "cross_leak"
 

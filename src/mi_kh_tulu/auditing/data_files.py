@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mi_kh_tulu.corpus.base import Reading
-from mi_kh_tulu.corpus.input_file import InputFile
-from mi_kh_tulu.corpus.records import Records
+from mi_kh_tulu.corpus import InputFile, Reading, Records
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.release.folder import Folder
+from mi_kh_tulu.release import Folder
 from mi_kh_tulu.rows import has_text
-from mi_kh_tulu.text.scripts import main_script
+from mi_kh_tulu.text import main_script
 
 _CELL_OVERHEAD = 4  # What `datasets` adds to the size of each string.
 _ROWS_FOR_SCRIPT = 500

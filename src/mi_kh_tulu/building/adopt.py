@@ -7,29 +7,31 @@ from typing import Any
 
 import tomli_w
 
-from mi_kh_tulu.auditing.audit import Audit, audit
-from mi_kh_tulu.auditing.data_files import Survey, readings_of, sound_files
+from mi_kh_tulu.auditing import Audit, Survey, audit, readings_of, sound_files
 from mi_kh_tulu.building.install import complete
 from mi_kh_tulu.building.recipe import Thresholds
-from mi_kh_tulu.corpus.base import Reading
+from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.files import sha256_of, write_whole
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.release.folder import Folder, HubFolder, LocalFolder
-from mi_kh_tulu.release.layout import (
+from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.release import (
     CHANGES,
     INFOS,
     LOGS,
     MANIFEST,
+    PUBLISHED,
     README,
     RECIPE,
     SPLITS,
     TRAIN,
+    FileRecord,
+    Folder,
+    HubFolder,
+    LocalFolder,
+    Manifest,
     data_path,
     log_path,
     log_paths,
 )
-from mi_kh_tulu.release.manifest import FileRecord, Manifest
-from mi_kh_tulu.release.published import PUBLISHED
 
 REGENERATED = (README, INFOS, MANIFEST)
 _RAW = "raw"

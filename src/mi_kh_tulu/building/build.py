@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mi_kh_tulu.auditing.audit import Audit
+from mi_kh_tulu.auditing import Audit
 from mi_kh_tulu.building import filtering
 from mi_kh_tulu.building.decontaminate import decontaminate, drop_cross_leaks
 from mi_kh_tulu.building.install import complete, install, locked, staging
@@ -15,11 +15,9 @@ from mi_kh_tulu.building.split import split_together
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
 from mi_kh_tulu.log import Finding
-from mi_kh_tulu.quality.embeddings import Similarity, measure_similarity
-from mi_kh_tulu.release.folder import LocalFolder
-from mi_kh_tulu.release.layout import README, RECIPE, SPLITS
-from mi_kh_tulu.release.manifest import Manifest, SourceRecord
-from mi_kh_tulu.remote.download import Fetcher
+from mi_kh_tulu.quality import Similarity, measure_similarity
+from mi_kh_tulu.release import README, RECIPE, SPLITS, LocalFolder, Manifest, SourceRecord
+from mi_kh_tulu.remote import Fetcher
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from mi_kh_tulu.auditing.data_files import readings_of, sound_files
+from mi_kh_tulu.auditing import readings_of, sound_files
 from mi_kh_tulu.building.install import check_stays_inside, locked
 from mi_kh_tulu.building.outputs import file_record, terms_of
 from mi_kh_tulu.building.recipe import read_recipe
-from mi_kh_tulu.cards.card import make_card
-from mi_kh_tulu.corpus.base import Reading
+from mi_kh_tulu.cards import make_card
+from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.files import PathLike, write_whole
-from mi_kh_tulu.release.folder import LocalFolder, local_folder
-from mi_kh_tulu.release.layout import INFOS, MANIFEST, README, RECIPE
+from mi_kh_tulu.release import INFOS, MANIFEST, README, RECIPE, LocalFolder, local_folder
 
 
 @dataclass(frozen=True)

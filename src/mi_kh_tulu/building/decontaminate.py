@@ -5,18 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from mi_kh_tulu.arrays import offsets_of
-from mi_kh_tulu.auditing.audit import as_validation_leak
-from mi_kh_tulu.auditing.by_language import CROSS_LEAK, shared_languages
+from mi_kh_tulu.auditing import CROSS_LEAK, as_validation_leak, shared_languages
 from mi_kh_tulu.building.ledger import Pool
 from mi_kh_tulu.building.split import seeded_order
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.leaks.purge import purge
-from mi_kh_tulu.leaks.scan import as_batches, find_leaks, index_of
+from mi_kh_tulu.leaks import Policy, as_batches, find_leaks, index_of, purge
 from mi_kh_tulu.log import Finding
-from mi_kh_tulu.release.layout import TEST, TRAIN, VALIDATION
+from mi_kh_tulu.release import TEST, TRAIN, VALIDATION
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text.forms import Forms
-from mi_kh_tulu.text.lexicon import repeats
+from mi_kh_tulu.text import Forms, repeats
 
 
 def decontaminate(pool: Pool, policy: Policy, seed: int) -> None:

@@ -6,13 +6,11 @@ import numpy as np
 
 from mi_kh_tulu.building.ledger import Pool
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.leaks.orientation import Orientation, ReversedColumnsError
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.quality import filters
-from mi_kh_tulu.quality.slips import find_slips
-from mi_kh_tulu.release.layout import SPLITS
+from mi_kh_tulu.leaks import Orientation, Policy, ReversedColumnsError
+from mi_kh_tulu.quality import filters, find_slips
+from mi_kh_tulu.release import SPLITS
 from mi_kh_tulu.rows import byte_lengths
-from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text import Texts
 
 
 @dataclass(frozen=True)

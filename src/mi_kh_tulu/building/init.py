@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, whole_file
-from mi_kh_tulu.release.layout import MANIFEST, RECIPE
+from mi_kh_tulu.release import MANIFEST, RECIPE
 
 if TYPE_CHECKING:
     from mi_kh_tulu.building.adopt import Adoption
@@ -30,7 +30,7 @@ def init(directory: PathLike, *, source: PathLike | None = None) -> InitResult:
     if source is None:
         return InitResult(root / RECIPE, _copy_tree(SAMPLE, root, ()))
     from mi_kh_tulu.building.adopt import REGENERATED, adopt
-    from mi_kh_tulu.release.folder import LocalFolder, open_folder
+    from mi_kh_tulu.release import LocalFolder, open_folder
 
     if (root / RECIPE).exists():
         raise InputError(f"{root / RECIPE} already exists, so nothing was written; choose another folder")

@@ -13,13 +13,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from mi_kh_tulu.auditing.data_files import sound_files
-from mi_kh_tulu.cards.card import Card, make_card
+from mi_kh_tulu.auditing import sound_files
+from mi_kh_tulu.cards import Card, make_card
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import WORK_PREFIX, sha256_of, write_whole
-from mi_kh_tulu.release.folder import LocalFolder
-from mi_kh_tulu.release.layout import INFOS, MANIFEST, PENDING, README, is_inside
-from mi_kh_tulu.release.manifest import FileRecord, Manifest
+from mi_kh_tulu.release import INFOS, MANIFEST, PENDING, README, FileRecord, LocalFolder, Manifest, is_inside
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from mi_kh_tulu.arrays import Array, offsets_of
 from mi_kh_tulu.building.recipe import Config
 from mi_kh_tulu.building.sources import SourceRows
 from mi_kh_tulu.log import Finding
-from mi_kh_tulu.release.layout import SPLITS
+from mi_kh_tulu.release import SPLITS
 from mi_kh_tulu.rows import Rows
 
 

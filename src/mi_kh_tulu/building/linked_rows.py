@@ -10,13 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of
-from mi_kh_tulu.auditing.by_language import shared_languages
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.leaks.scan import have_relatives, index_of
+from mi_kh_tulu.auditing import shared_languages
+from mi_kh_tulu.leaks import Policy, have_relatives, index_of
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text.forms import Forms
-from mi_kh_tulu.text.lexicon import ABSENT, Lexicon
-from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text import ABSENT, Forms, Lexicon, Texts
 
 
 class _Reference(NamedTuple):

@@ -7,14 +7,25 @@ from pathlib import Path
 
 from mi_kh_tulu.building.ledger import Pool
 from mi_kh_tulu.building.recipe import Config, Recipe
-from mi_kh_tulu.corpus.tsv import tsv_bytes
+from mi_kh_tulu.corpus import tsv_bytes
 from mi_kh_tulu.files import write_whole
 from mi_kh_tulu.log import json_lines
-from mi_kh_tulu.release.folder import LocalFolder
-from mi_kh_tulu.release.layout import CHANGES, SPLITS, TRAIN, log_path
-from mi_kh_tulu.release.licences import combine, licence_id
-from mi_kh_tulu.release.manifest import ConfigRecord, FileRecord, Manifest, SourceRecord, SplitRecord, Terms
-from mi_kh_tulu.remote.download import public_name
+from mi_kh_tulu.release import (
+    CHANGES,
+    SPLITS,
+    TRAIN,
+    ConfigRecord,
+    FileRecord,
+    LocalFolder,
+    Manifest,
+    SourceRecord,
+    SplitRecord,
+    Terms,
+    combine,
+    licence_id,
+    log_path,
+)
+from mi_kh_tulu.remote import public_name
 
 
 def file_record(content: bytes) -> FileRecord:

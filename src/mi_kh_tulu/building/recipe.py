@@ -7,10 +7,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from mi_kh_tulu.errors import InputError, unknown
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.release import layout
-from mi_kh_tulu.release.layout import SPLITS, TEST, TRAIN, VALIDATION
-from mi_kh_tulu.release.manifest import DataPath, Name, RepoId
+from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.release import SPLITS, TEST, TRAIN, VALIDATION, DataPath, Name, RepoId, layout
 
 
 def _listed(value: Any) -> Any:
@@ -24,7 +22,7 @@ def _ascending(bounds: list[int]) -> list[int]:
 
 
 def _script(name: str) -> str:
-    from mi_kh_tulu.text.scripts import script_pattern
+    from mi_kh_tulu.text import script_pattern
 
     script_pattern(name)
     return name

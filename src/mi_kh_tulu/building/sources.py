@@ -7,20 +7,14 @@ from typing import Any
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.auditing.data_files import measure
+from mi_kh_tulu.auditing import measure
 from mi_kh_tulu.building.recipe import Source
-from mi_kh_tulu.corpus.base import Chunk
-from mi_kh_tulu.corpus.input_file import InputFile
-from mi_kh_tulu.corpus.open import open_files
-from mi_kh_tulu.corpus.options import ReadOptions
-from mi_kh_tulu.corpus.tsv import VERBATIM
+from mi_kh_tulu.corpus import VERBATIM, Chunk, InputFile, ReadOptions, open_files
 from mi_kh_tulu.errors import InputError, unknown
-from mi_kh_tulu.release.layout import column_names, is_released_file
-from mi_kh_tulu.release.manifest import InputRecord
-from mi_kh_tulu.remote.download import Fetcher, is_remote, public_name
+from mi_kh_tulu.release import InputRecord, column_names, is_released_file
+from mi_kh_tulu.remote import Fetcher, is_remote, public_name
 from mi_kh_tulu.rows import Row, Rows
-from mi_kh_tulu.text.clean import normalise, repair
-from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text import Texts, normalise, repair
 
 
 @dataclass(frozen=True)

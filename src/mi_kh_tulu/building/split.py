@@ -10,10 +10,10 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.building.ledger import Pool
 from mi_kh_tulu.building.linked_rows import Families
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.release.layout import TEST, TRAIN, VALIDATION
+from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.release import TEST, TRAIN, VALIDATION
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text.forms import Forms
+from mi_kh_tulu.text import Forms
 
 _FEWEST_CANDIDATES, _MOST_CANDIDATES = 500, 20_000
 

@@ -8,15 +8,12 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from mi_kh_tulu.auditing.audit import Audit, audit
-from mi_kh_tulu.auditing.data_files import Survey
+from mi_kh_tulu.auditing import Audit, Survey, audit
 from mi_kh_tulu.cards import metadata
 from mi_kh_tulu.cards.readme import Readme
 from mi_kh_tulu.cards.tables import Tables, escape
-from mi_kh_tulu.release.folder import Folder
-from mi_kh_tulu.release.layout import INFOS, README, TEST, column_names
-from mi_kh_tulu.release.manifest import Manifest
-from mi_kh_tulu.text.forms import Forms
+from mi_kh_tulu.release import INFOS, README, TEST, Folder, Manifest, column_names
+from mi_kh_tulu.text import Forms
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,11 @@ import json
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from mi_kh_tulu.release.layout import column_names
-from mi_kh_tulu.release.manifest import Manifest
-from mi_kh_tulu.text.languages import language
+from mi_kh_tulu.release import Manifest, column_names
+from mi_kh_tulu.text import language
 
 if TYPE_CHECKING:
-    from mi_kh_tulu.auditing.data_files import Survey
+    from mi_kh_tulu.auditing import Survey
 
 SAMPLE_NOTICE = (
     "This is a sample that shows the format. It is model-written, unchecked by speakers, "

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.release.layout import README
+from mi_kh_tulu.release import README
 
 START, END = "<!-- card:start (generated: edits up to card:end are lost) -->", "<!-- card:end -->"
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE)

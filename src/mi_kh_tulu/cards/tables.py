@@ -6,12 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from mi_kh_tulu.auditing.audit import Audit
-from mi_kh_tulu.auditing.data_files import Survey
-from mi_kh_tulu.leaks.policy import CRITERIA
-from mi_kh_tulu.release.layout import SHORT_HASH, SPLITS, TEST, TRAIN, VALIDATION, log_paths
-from mi_kh_tulu.release.manifest import Manifest, SplitRecord
-from mi_kh_tulu.text.languages import language
+from mi_kh_tulu.auditing import Audit, Survey
+from mi_kh_tulu.leaks import CRITERIA
+from mi_kh_tulu.release import SHORT_HASH, SPLITS, TEST, TRAIN, VALIDATION, Manifest, SplitRecord, log_paths
+from mi_kh_tulu.text import language
 
 _FROM_VALIDATION, _SURPLUS = "val_*_leak", "surplus"
 _BEFORE_LEAKS = (

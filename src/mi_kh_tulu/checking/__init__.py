@@ -1,1 +1,5 @@
-"""What researchers do with their own data: check, clean and score."""
+"""`check` and `clean` on users' corpora."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

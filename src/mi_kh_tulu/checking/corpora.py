@@ -7,19 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from mi_kh_tulu.checking.input import Input
-from mi_kh_tulu.corpus.base import Corpus
-from mi_kh_tulu.corpus.dialect import FORMAT_OF_SUFFIX
-from mi_kh_tulu.corpus.input_file import STDIN, InputFile, suffix_of
-from mi_kh_tulu.corpus.open import open_files, paths_in
-from mi_kh_tulu.corpus.tsv import VERBATIM
+from mi_kh_tulu.corpus import FORMAT_OF_SUFFIX, STDIN, VERBATIM, Corpus, InputFile, open_files, paths_in, suffix_of
 from mi_kh_tulu.errors import InputError, unknown
-from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.policy import SOURCE, TARGET
-from mi_kh_tulu.release.layout import is_released_file
-from mi_kh_tulu.remote.download import Fetcher, is_remote, public_name
-from mi_kh_tulu.remote.hub import HUB_SCHEME, HubAddress
+from mi_kh_tulu.leaks import SOURCE, TARGET, Batch
+from mi_kh_tulu.release import is_released_file
+from mi_kh_tulu.remote import HUB_SCHEME, Fetcher, HubAddress, is_remote, public_name
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text.languages import language
+from mi_kh_tulu.text import language
 
 
 @dataclass(frozen=True)
@@ -93,7 +87,7 @@ def open_corpora(
         elif isinstance(given.data, str | os.PathLike):
             corpora = [_file_corpus(given, rereadable)]
         else:
-            from mi_kh_tulu.corpus.formats.memory import InMemory
+            from mi_kh_tulu.corpus import InMemory
 
             corpora = [InMemory(given.data, f"<{role}{f' {number}' * (len(inputs) > 1)}>", given)]
         opened += [Opened(corpus, given.swap) for corpus in corpora]
@@ -114,7 +108,7 @@ def _file_corpus(given: Input, rereadable: bool) -> Corpus:
 
 
 def _release_corpora(given: Input, config: str | None, splits: Sequence[str]) -> list[Corpus]:
-    from mi_kh_tulu.release.folder import open_folder
+    from mi_kh_tulu.release import open_folder
 
     folder = open_folder(given.data)
     folder.require_finished()

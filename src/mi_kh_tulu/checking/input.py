@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from mi_kh_tulu.corpus.options import ReadOptions
+from mi_kh_tulu.corpus import ReadOptions
 
 
 @dataclass(frozen=True)

@@ -12,22 +12,14 @@ from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.checking.corpora import Opened, open_corpora
 from mi_kh_tulu.checking.results import CheckResult, CleanResult
 from mi_kh_tulu.checking.writing import check_can_keep, fits, write_kept
-from mi_kh_tulu.corpus.base import Chunk, Reading
-from mi_kh_tulu.corpus.input_file import STDIN
-from mi_kh_tulu.corpus.open import output_files, paths_in
+from mi_kh_tulu.corpus import STDIN, Chunk, Reading, output_files, paths_in
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, refuse_overwriting
-from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.findings import CLEAN
-from mi_kh_tulu.leaks.index import Index
-from mi_kh_tulu.leaks.orientation import ReversedColumnsError
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.leaks.purge import purge
-from mi_kh_tulu.leaks.scan import Scan
+from mi_kh_tulu.leaks import CLEAN, Batch, Index, Policy, ReversedColumnsError, Scan, purge
 from mi_kh_tulu.log import Finding, json_lines
-from mi_kh_tulu.release.layout import TEST, TRAIN, VALIDATION
+from mi_kh_tulu.release import TEST, TRAIN, VALIDATION
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text.forms import Forms, length_counts
+from mi_kh_tulu.text import Forms, length_counts
 from mi_kh_tulu.workers import workers
 
 Progress = Callable[[str, int], None]

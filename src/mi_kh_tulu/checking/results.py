@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from mi_kh_tulu.corpus.base import Reading
+from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.log import Finding
 
 

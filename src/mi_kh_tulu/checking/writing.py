@@ -6,14 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.corpus.base import Chunk, Corpus
-from mi_kh_tulu.corpus.dialect import FORMAT_OF_SUFFIX
-from mi_kh_tulu.corpus.input_file import COMPRESSIONS, suffix_of
-from mi_kh_tulu.corpus.open import output_files
-from mi_kh_tulu.corpus.tsv import tsv_bytes
+from mi_kh_tulu.corpus import COMPRESSIONS, FORMAT_OF_SUFFIX, Chunk, Corpus, output_files, suffix_of, tsv_bytes
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.text.clean import normalise
-from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text import Texts, normalise
 
 
 def fits(corpus: Corpus, paths: Sequence[Path]) -> bool:

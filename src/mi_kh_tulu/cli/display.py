@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mi_kh_tulu.corpus.base import Reading
+    from mi_kh_tulu.corpus import Reading
     from mi_kh_tulu.log import Finding
 
 _LONGEST_EXAMPLE = 200

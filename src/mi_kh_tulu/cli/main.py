@@ -6,15 +6,33 @@ import os
 import signal
 import sys
 import traceback
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from mi_kh_tulu.cli.arguments import parser
+from mi_kh_tulu.cli.arguments import EXIT_STATUS
 from mi_kh_tulu.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
-_CORPUS_COMMANDS = ("check", "clean", "score")
+COMMANDS = ("init", "build", "verify", "card", "check", "clean", "score", "push")
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="mi-kh-tulu",
+        description="Build, check and publish decontaminated machine translation data.",
+        epilog=EXIT_STATUS,
+    )
+    top.add_argument("--version", action="store_true", help="print the version")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+    for name in COMMANDS:
+        module = import_module(f"mi_kh_tulu.cli.commands.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__, epilog=EXIT_STATUS)
+        command.add_argument("--json", action="store_true", help="print the result as JSON")
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return top
 
 
 def run() -> NoReturn:
@@ -41,9 +59,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.command is None:
         parser().print_help(sys.stderr)
         return BAD_INPUT
-    module = "corpus_commands" if arguments.command in _CORPUS_COMMANDS else "release_commands"
     try:
-        ok = getattr(import_module(f"mi_kh_tulu.cli.{module}"), arguments.command)(arguments)
+        ok = arguments.run(arguments)
         sys.stdout.flush()
     except InputError as error:
         return _fail(str(error))

@@ -1,1 +1,5 @@
-"""Rows in and out: readers, writers, downloads and filters."""
+"""Rows in and out of files and Python objects."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

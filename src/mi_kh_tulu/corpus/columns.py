@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.errors import InputError, unknown
-from mi_kh_tulu.text.languages import BY_LABEL, language
+from mi_kh_tulu.text import BY_LABEL, language
 
 HEAD_ROWS = 200
 _MOST_TITLE_ROWS = 10

@@ -10,7 +10,7 @@ from mi_kh_tulu.corpus.columns import describe, pick_columns
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import MAX_LINE_BYTES, Rows, byte_lengths
-from mi_kh_tulu.text.languages import language
+from mi_kh_tulu.text import language
 
 Field = tuple[str, ...]
 """A column's name, after that of the object that holds it, as in `("translation", "en")`."""

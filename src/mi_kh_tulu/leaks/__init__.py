@@ -1,1 +1,5 @@
-"""Leak criteria, their matchers and the scan. Knows nothing of files or releases."""
+"""Criteria, matchers and the scan. Knows nothing of files."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

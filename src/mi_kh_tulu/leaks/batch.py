@@ -9,7 +9,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array, arrow_strings
 from mi_kh_tulu.leaks.policy import SOURCE, TARGET
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text.forms import Forms
+from mi_kh_tulu.text import Forms
 
 NOBODY = -1
 T = TypeVar("T")

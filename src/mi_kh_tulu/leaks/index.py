@@ -18,7 +18,7 @@ from mi_kh_tulu.leaks.orientation import Orientation, Votes
 from mi_kh_tulu.leaks.policy import SOURCE, TARGET, Criterion, Policy
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Row
-from mi_kh_tulu.text.forms import LONGEST_COUNTED, Forms, length_counts
+from mi_kh_tulu.text import LONGEST_COUNTED, Forms, length_counts
 
 
 class Offenders(NamedTuple):

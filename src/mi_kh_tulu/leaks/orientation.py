@@ -9,9 +9,7 @@ from mi_kh_tulu.arrays import Array, ranges
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text.forms import Forms
-from mi_kh_tulu.text.lexicon import Lexicon
-from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text import Forms, Lexicon, Texts
 
 _SAMPLED_REFERENCE_ROWS, _SAMPLED_EVALUATION_ROWS = 50, 2000
 _BLOCK_BITS = 7  # A script has a block or two of 128 code points.

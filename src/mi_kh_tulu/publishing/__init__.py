@@ -1,1 +1,5 @@
-"""`push`: from a local release to one commit on the Hub."""
+"""`push`: stage, plan and commit a release to the Hub."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

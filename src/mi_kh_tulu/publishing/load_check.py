@@ -5,8 +5,7 @@ from pathlib import Path
 
 import datasets
 
-from mi_kh_tulu.release.folder import LocalFolder
-from mi_kh_tulu.release.layout import column_names
+from mi_kh_tulu.release import LocalFolder, column_names
 
 
 def main(files: str, location: str, revision: str | None = None) -> None:

@@ -7,8 +7,7 @@ from typing import Literal
 
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import sha256_of
-from mi_kh_tulu.release.folder import Folder, HubFolder, LocalFolder
-from mi_kh_tulu.release.layout import MANIFEST, README, TRAIN, locate
+from mi_kh_tulu.release import MANIFEST, README, TRAIN, Folder, HubFolder, LocalFolder, locate
 
 
 @dataclass(frozen=True)

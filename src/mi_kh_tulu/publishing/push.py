@@ -12,11 +12,9 @@ from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
 from mi_kh_tulu.publishing import loading, plan
 from mi_kh_tulu.publishing.stage import stage
-from mi_kh_tulu.release.folder import HubFolder, LocalFolder, local_folder
-from mi_kh_tulu.release.layout import MANIFEST
-from mi_kh_tulu.release.manifest import Manifest
-from mi_kh_tulu.remote.hub import REPO_ID, hub_errors
-from mi_kh_tulu.verifying.verify import VerifyResult, verify
+from mi_kh_tulu.release import MANIFEST, HubFolder, LocalFolder, Manifest, local_folder
+from mi_kh_tulu.remote import REPO_ID, hub_errors
+from mi_kh_tulu.verifying import VerifyResult, verify
 
 
 @dataclass

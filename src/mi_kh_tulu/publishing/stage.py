@@ -6,13 +6,11 @@ from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote
 
-from mi_kh_tulu.building.install import check_stays_inside, complete
+from mi_kh_tulu.building import check_stays_inside, complete
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.publishing.plan import deletable
-from mi_kh_tulu.release.folder import HubFolder, LocalFolder
-from mi_kh_tulu.release.layout import INFOS, LOGS, MANIFEST, README
-from mi_kh_tulu.release.manifest import Manifest
-from mi_kh_tulu.text.languages import language
+from mi_kh_tulu.release import INFOS, LOGS, MANIFEST, README, HubFolder, LocalFolder, Manifest
+from mi_kh_tulu.text import language
 
 _CODE = r"(?P<code>^```.*?^```|`[^`\n]+`)"
 _INLINE = r"!?\[(?P<text>(?:[^\[\]]|!\[[^\]]*\]\([^)]*\))*)\]\(\s*<?(?P<inline>[^\s)>]*)[^)]*\)"

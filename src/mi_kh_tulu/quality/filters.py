@@ -6,9 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.text.lexicon import Lexicon, repeats, tuples
-from mi_kh_tulu.text.scripts import script_counts
-from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text import Lexicon, Texts, repeats, script_counts, tuples
 
 
 def duplicates(columns: Sequence[Texts]) -> tuple[Array, Array]:

@@ -21,17 +21,6 @@ class Slip(NamedTuple):
     """How many rows later each source's translation stands, if that is clear."""
 
 
-def parting_row(first: Array, second: Array) -> int:
-    """The row of the longer of two files, given their line lengths, that is most likely the first extra one."""
-    longer, shorter = sorted((np.log1p(first), np.log1p(second)), key=len, reverse=True)
-    if not len(shorter):
-        return 0
-    extra, ratio = len(longer) - len(shorter), np.median(longer) - np.median(shorter)
-    before, after = (np.abs(side - shorter - ratio) for side in (longer[:-extra], longer[extra:]))
-    costs = np.concatenate([[0], np.cumsum(before - after)])
-    return int(np.argmin(costs))
-
-
 def _window_means(values: Array) -> Array:
     sums = np.concatenate([[0], np.cumsum(values)])
     means: Array = (sums[WINDOW:] - sums[:-WINDOW]) / WINDOW

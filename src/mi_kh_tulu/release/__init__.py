@@ -1,1 +1,5 @@
-"""Releases: recipes, building, verifying, the card and the Hub."""
+"""The stored format of a release: layout, manifest, folder and licences."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,10 +14,10 @@ from mi_kh_tulu.release.layout import INFOS, LOGS, MANIFEST, PENDING, README, RE
 from mi_kh_tulu.release.licences import combine
 from mi_kh_tulu.release.manifest import ConfigRecord, Manifest, SplitRecord
 from mi_kh_tulu.release.published import PUBLISHED
-from mi_kh_tulu.remote.hub import HUB_SCHEME, REPO_ID, HubAddress, hub_errors
+from mi_kh_tulu.remote import HUB_SCHEME, REPO_ID, HubAddress, hub_errors
 
 if TYPE_CHECKING:  # The dataset builder needs folders, but not the compiled readers.
-    from mi_kh_tulu.corpus.base import Corpus
+    from mi_kh_tulu.corpus import Corpus
 
 
 class Folder(ABC):
@@ -78,9 +78,7 @@ class Folder(ABC):
         return {split: record.path for split, record in records.items() if record.path in outputs or not outputs}
 
     def corpus(self, config: str, split: str, prefix: str = "") -> "Corpus":
-        from mi_kh_tulu.corpus.formats.delimited import Delimited
-        from mi_kh_tulu.corpus.input_file import InputFile
-        from mi_kh_tulu.corpus.tsv import VERBATIM
+        from mi_kh_tulu.corpus import VERBATIM, Delimited, InputFile
 
         path, languages = self.splits(config)[split], tuple(self.manifest.configs[config].languages)
         return Delimited(InputFile(self.local(path), prefix + path), replace(VERBATIM, languages=languages), "tsv")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from mi_kh_tulu.text.languages import BY_LABEL, language
+from mi_kh_tulu.text import BY_LABEL, language
 
 TRAIN, VALIDATION, TEST = SPLITS = "train", "validation", "test"
 README, INFOS, MANIFEST, PENDING = "README.md", "dataset_infos.json", "release.json", "release.pending.json"

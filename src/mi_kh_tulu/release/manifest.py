@@ -6,9 +6,9 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.leaks.policy import Policy
+from mi_kh_tulu.leaks import Policy
 from mi_kh_tulu.release.layout import DATA_PATH, MANIFEST, NAME, is_inside, log_paths
-from mi_kh_tulu.remote.hub import REPO_ID
+from mi_kh_tulu.remote import REPO_ID
 
 FORMAT_VERSION = 1
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from mi_kh_tulu.building.build import BuildResult
-from mi_kh_tulu.cards.metadata import SAMPLE_NOTICE
-from mi_kh_tulu.checking.results import CheckResult
+from mi_kh_tulu.building import BuildResult
+from mi_kh_tulu.cards import SAMPLE_NOTICE
+from mi_kh_tulu.checking import CheckResult
 from mi_kh_tulu.log import Finding
-from mi_kh_tulu.release.layout import SPLITS
-from mi_kh_tulu.verifying.verify import VerifyResult
+from mi_kh_tulu.release import SPLITS
+from mi_kh_tulu.verifying import VerifyResult
 
 
 class Entry(NamedTuple):

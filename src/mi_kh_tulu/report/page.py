@@ -9,11 +9,11 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
-from mi_kh_tulu.building.build import BuildResult
-from mi_kh_tulu.checking.results import CheckResult
+from mi_kh_tulu.building import BuildResult
+from mi_kh_tulu.checking import CheckResult
 from mi_kh_tulu.files import PathLike, refuse_overwriting, write_whole
 from mi_kh_tulu.report.content import Content, content_of
-from mi_kh_tulu.verifying.verify import VerifyResult
+from mi_kh_tulu.verifying import VerifyResult
 
 MOST_LISTED_ROWS = 100_000
 _SCORE_BINS = 20

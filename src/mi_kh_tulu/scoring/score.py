@@ -10,20 +10,15 @@ from typing import Any
 import numpy as np
 from sacrebleu.metrics import CHRF
 
-from mi_kh_tulu.checking.leak_index import LeakIndex
-from mi_kh_tulu.corpus.base import Corpus, Reading
-from mi_kh_tulu.corpus.formats.memory import InMemory
-from mi_kh_tulu.corpus.input_file import InputFile
-from mi_kh_tulu.corpus.open import open_files
-from mi_kh_tulu.corpus.options import ReadOptions
-from mi_kh_tulu.corpus.tsv import tsv_bytes
+from mi_kh_tulu.checking import LeakIndex
+from mi_kh_tulu.corpus import Corpus, InMemory, InputFile, Reading, ReadOptions, open_files, tsv_bytes
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.release.layout import SHORT_HASH, TEST
+from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.release import SHORT_HASH, TEST
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.scoring.metrics import Scorer, Scores
-from mi_kh_tulu.text.forms import Forms
+from mi_kh_tulu.text import Forms
 
 _ROWS_FOR_DIRECTION = 50
 

@@ -1,1 +1,5 @@
-"""The three forms of a sentence: cleaned text, key and folded key. Knows nothing of files."""
+"""The forms of a sentence, scripts and languages. Knows nothing of files."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,15 +3,13 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mi_kh_tulu.auditing.audit import Audit, audit
-from mi_kh_tulu.auditing.data_files import Survey, readings_of, survey
-from mi_kh_tulu.cards.card import make_card
-from mi_kh_tulu.corpus.base import Reading
+from mi_kh_tulu.auditing import Audit, Survey, audit, readings_of, survey
+from mi_kh_tulu.cards import make_card
+from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, sha256_of
-from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.release.folder import Folder, LocalFolder, open_folder
-from mi_kh_tulu.release.layout import INFOS, MANIFEST, README
+from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.release import INFOS, MANIFEST, README, Folder, LocalFolder, open_folder
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,6 @@ from mi_kh_tulu.corpus.input_file import InputFile
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.corpus.records import split
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.quality.slips import parting_row
 from mi_kh_tulu.rows import Row, Rows, byte_lengths, has_text
 
 
@@ -76,3 +75,14 @@ def _line_lengths(file: InputFile) -> tuple[Array, Array]:
     parts = [(rows.lines, byte_lengths(rows.columns[0]) * has_text(rows.columns[0])) for rows in _lines(file)]
     lines, lengths = map(np.concatenate, zip(*parts, (np.zeros(0, np.int64),) * 2, strict=True))
     return lines, lengths
+
+
+def parting_row(first: Array, second: Array) -> int:
+    """The row of the longer of two files, given their line lengths, that is most likely the first extra one."""
+    longer, shorter = sorted((np.log1p(first), np.log1p(second)), key=len, reverse=True)
+    if not len(shorter):
+        return 0
+    extra, ratio = len(longer) - len(shorter), np.median(longer) - np.median(shorter)
+    before, after = (np.abs(side - shorter - ratio) for side in (longer[:-extra], longer[extra:]))
+    costs = np.concatenate([[0], np.cumsum(before - after)])
+    return int(np.argmin(costs))

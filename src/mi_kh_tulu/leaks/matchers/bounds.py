@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, ranges, scratch, signed, unsigned
-from mi_kh_tulu.text.texts import Parts, Texts
+from mi_kh_tulu.text import Parts, Texts
 
 COUNTERS = 32
 LANES = 64

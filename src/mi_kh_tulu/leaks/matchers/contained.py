@@ -10,9 +10,7 @@ from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
 from mi_kh_tulu.leaks.batch import Matches, Reference, Search
 from mi_kh_tulu.leaks.matchers.equal import Groups, full_matches
 from mi_kh_tulu.leaks.policy import MIN_CONTAINED_POINTS, MIN_TOKENS
-from mi_kh_tulu.text.forms import Forms
-from mi_kh_tulu.text.lexicon import MIX, Lexicon, same
-from mi_kh_tulu.text.texts import Parts
+from mi_kh_tulu.text import MIX, Forms, Lexicon, Parts, same
 
 # Each code point shifts the earlier ones up, and out of the 64 bits within `MIN_CONTAINED_POINTS` steps.
 _SHIFT = np.uint64(-(-64 // MIN_CONTAINED_POINTS))

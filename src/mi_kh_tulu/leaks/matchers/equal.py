@@ -5,9 +5,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.leaks.batch import NOBODY, Matches, Reference, Search
 from mi_kh_tulu.leaks.policy import MIN_TOKENS, SOURCE, TARGET
-from mi_kh_tulu.text.forms import Forms
-from mi_kh_tulu.text.lexicon import ABSENT, Lexicon, tuples
-from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text import ABSENT, Forms, Lexicon, Texts, tuples
 
 _NEVER = np.iinfo(np.int64).max
 

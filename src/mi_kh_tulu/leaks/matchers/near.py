@@ -11,9 +11,7 @@ from mi_kh_tulu.arrays import Array, kernel, scratch
 from mi_kh_tulu.leaks.batch import NOBODY, Matches, Reference, Search
 from mi_kh_tulu.leaks.matchers import bounds
 from mi_kh_tulu.leaks.matchers.bounds import COUNTERS, LANES, Side, map_trigrams, shortfalls, trigrams_allow
-from mi_kh_tulu.text.forms import Forms
-from mi_kh_tulu.text.lexicon import repeats
-from mi_kh_tulu.text.texts import Texts
+from mi_kh_tulu.text import Forms, Texts, repeats
 
 CANDIDATES_AT_ONCE = 1 << 16
 _SLACK = 1e-7

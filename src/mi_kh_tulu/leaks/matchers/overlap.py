@@ -9,9 +9,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
 from mi_kh_tulu.leaks.batch import Matches, Reference, Search
-from mi_kh_tulu.text.forms import Forms
-from mi_kh_tulu.text.lexicon import ABSENT, Lexicon, same
-from mi_kh_tulu.text.texts import Parts, Texts
+from mi_kh_tulu.text import ABSENT, Forms, Lexicon, Parts, Texts, same
 
 Sets = tuple[Array, Array]
 """Members, and the offset of each row's first."""

@@ -1,0 +1,13 @@
+from .building import build as build
+from .building import card as card
+from .building import init as init
+from .checking import Input as Input
+from .checking import LeakIndex as LeakIndex
+from .checking import check as check
+from .checking import clean as clean
+from .errors import InputError as InputError
+from .leaks import Policy as Policy
+from .publishing import push as push
+from .report import write_report as write_report
+from .scoring import score as score
+from .verifying import verify as verify

@@ -1,0 +1,10 @@
+from .audit import Audit as Audit
+from .audit import as_validation_leak as as_validation_leak
+from .audit import audit as audit
+from .by_language import CROSS_LEAK as CROSS_LEAK
+from .by_language import shared_languages as shared_languages
+from .data_files import Survey as Survey
+from .data_files import measure as measure
+from .data_files import readings_of as readings_of
+from .data_files import sound_files as sound_files
+from .data_files import survey as survey

@@ -1,0 +1,93 @@
+"""The flags that name corpora and say how to read them."""
+
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from typing import Any
+
+from mi_kh_tulu import checking
+from mi_kh_tulu.cli.arguments import EXIT_STATUS, add_policy, policy_of
+from mi_kh_tulu.corpus import FORMATS
+from mi_kh_tulu.errors import InputError, unknown
+from mi_kh_tulu.leaks import Policy
+
+_CORPORA = (
+    "A corpus is a TSV, CSV, JSON Lines, Parquet, XLSX or one-column text file (text may be gz, xz, zst or bz2), "
+    "two line-aligned files written a.en,a.tcy, - for standard input, or a release (a folder or hf://datasets/...) "
+    "with --config. "
+)
+READING_OPTIONS = ("columns", "languages", "format", "delimiter", "header", "quoting", "sheet")
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(","))
+
+
+def _columns(text: str) -> tuple[str | int, ...]:
+    return tuple(int(name) if name.isdecimal() else name for name in _names(text))
+
+
+def _delimiter(text: str) -> str:
+    return "\t" if text in ("tab", "\\t") else text
+
+
+def add_corpora(command: ArgumentParser, *, needs_train: bool = True) -> None:
+    command.epilog = _CORPORA + EXIT_STATUS
+    many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
+    command.add_argument("--train", required=needs_train, help="training data", **many)
+    command.add_argument("--test", required=True, help="test set", **many)
+    command.add_argument("--config", action="append", help="the config of a release; may be repeated")
+    command.add_argument("--train-config", action="append", metavar="CONFIG", help="if it differs for --train")
+    command.add_argument("--split", help="only this split of a release given as --test")
+    command.add_argument("--scheduler", metavar="ADDRESS", help="scan on this Dask cluster")
+    add_policy(command, Policy.name)
+    group = command.add_argument_group("reading", "Each --train-... flag has a --test-... twin.")
+    group.add_argument("--swap", action="store_true", help="the training columns are the other way round")
+    group.add_argument("--swap-file", action="append", default=[], metavar="FILE", help="the same, for one file")
+    group.add_argument("--trust-columns", action="store_true", help="go on even if the columns look reversed")
+    options: dict[str, dict[str, Any]] = {
+        "columns": {"type": _columns, "metavar": "A,B", "help": "column names, or positions from 1"},
+        "languages": {"type": _names, "metavar": "A,B", "help": "the language of each column"},
+        "format": {"choices": FORMATS, "help": "if the name does not tell"},
+        "delimiter": {"type": _delimiter, "metavar": "CHAR", "help": "the separator of a CSV"},
+        "header": {"action": BooleanOptionalAction, "help": "whether there is a header"},
+        "quoting": {"action": BooleanOptionalAction, "help": "whether quotes wrap cells"},
+        "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+    }
+    for name in READING_OPTIONS:
+        group.add_argument(f"--train-{name}", **options[name])
+        group.add_argument(f"--test-{name}", **dict[str, Any](options[name], help=SUPPRESS))
+
+
+def _inputs(arguments: Namespace, role: str) -> list["checking.Input"]:
+    options = {name: getattr(arguments, f"{role}_{name}") for name in READING_OPTIONS}
+    is_train = role == "train"
+    configs = (is_train and arguments.train_config) or arguments.config or [None]
+    return [
+        checking.Input(
+            name,
+            config,
+            split=None if is_train else arguments.split,
+            swap=is_train and (arguments.swap or name in arguments.swap_file),
+            flag_prefix=role,
+            **options,
+        )
+        for name in getattr(arguments, role) or ()
+        for config in (configs if checking.is_release(name) else [None])
+    ]
+
+
+def job_of(arguments: Namespace) -> dict[str, Any]:
+    names = [*(arguments.train or ()), *arguments.test]
+    if [*names, getattr(arguments, "hyp", None)].count("-") > 1:
+        raise InputError("standard input can be read only once")
+    for name in set(arguments.swap_file) - set(arguments.train or ()):
+        raise InputError(f"--swap-file: {unknown('training file', name, arguments.train or ())}")
+    if (arguments.config or arguments.train_config or arguments.split) and not any(map(checking.is_release, names)):
+        raise InputError("--config and --split choose from a release folder or hf://datasets/..., but none was given")
+    return {
+        "train": _inputs(arguments, "train") or None,
+        "test": _inputs(arguments, "test"),
+        "policy": policy_of(arguments) or "strict",
+        "trust_columns": arguments.trust_columns,
+        "scheduler": arguments.scheduler,
+        "hashes": arguments.json,
+    }

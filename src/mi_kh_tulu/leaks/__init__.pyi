@@ -1,0 +1,17 @@
+from .batch import Batch as Batch
+from .findings import CLEAN as CLEAN
+from .index import Index as Index
+from .orientation import Orientation as Orientation
+from .orientation import ReversedColumnsError as ReversedColumnsError
+from .policy import CRITERIA as CRITERIA
+from .policy import POLICIES as POLICIES
+from .policy import SOURCE as SOURCE
+from .policy import TARGET as TARGET
+from .policy import Policy as Policy
+from .purge import purge as purge
+from .scan import Scan as Scan
+from .scan import as_batches as as_batches
+from .scan import find_leaks as find_leaks
+from .scan import have_relatives as have_relatives
+from .scan import index_of as index_of
+from .scan import scan as scan

@@ -1,0 +1,2 @@
+from .push import PushResult as PushResult
+from .push import push as push

@@ -1,0 +1,2 @@
+from .verify import VerifyResult as VerifyResult
+from .verify import verify as verify
