@@ -13,6 +13,22 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 @dataclass(frozen=True, slots=True)
+class Stretch:
+    """The place in a training row that matches one side of an evaluation row."""
+
+    side: int
+    """Of the evaluation row: 0 for the source, 1 for the target."""
+    field: str
+    start: int
+    end: int
+    """In code points of the field's text as it was read."""
+    text: str
+    before: str = ""
+    after: str = ""
+    """A little of the text around it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """A row, why it was singled out, and the row that it matches, if any."""
 
@@ -21,6 +37,10 @@ class Finding:
     score: float | None = None
     match: Row | None = None
     shows_match_text: bool = True
+    stretches: tuple[Stretch, ...] = ()
+    """One for each side that leaks. They lie in the training row, whether that is `row` or `match`."""
+    cause: str | None = None
+    """The criterion that holds, where `criterion` names a step of a build, such as `cross_leak`."""
 
     def to_dict(self) -> dict[str, Any]:
         file, line, source, target = self.row
@@ -32,10 +52,15 @@ class Finding:
             "source": source,
             "target": target,
         }
+        if self.cause:
+            entry["cause"] = self.cause
         if self.match:
             entry["matched_file"], entry["matched_line"] = self.match[:2]
             if self.shows_match_text:
                 entry["matched_source"], entry["matched_target"] = self.match[2:]
+        for prefix, stretch in zip(("", "target_"), self.stretches, strict=False):
+            place = {"field": stretch.field, "start": stretch.start, "end": stretch.end, "stretch": stretch.text}
+            entry |= {prefix + name: value for name, value in place.items()}
         return entry
 
 

@@ -1,4 +1,4 @@
-"""Rows of one or two columns, each remembering where it came from."""
+"""Rows of text, each remembering where it came from."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from mi_kh_tulu.arrays import Array, string_parts, take
 
 BATCH_BYTES = 1 << 22
 MAX_LINE_BYTES = 1 << 20
+_BYTES_PER_ROW = 8  # So that a batch of blank rows is bounded too.
 _WHITESPACE = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
 
 
@@ -57,13 +58,53 @@ class Rows:
 
     def batches(self) -> Iterator["Rows"]:
         """The same rows in pieces of about `BATCH_BYTES`."""
-        offsets = sum(string_parts(column)[1] for column in self.columns) + np.arange(len(self) + 1)
-        cuts = np.flatnonzero(np.diff((offsets[:-1] - offsets[0]) // BATCH_BYTES, prepend=-1)).tolist()
-        for start, end in pairwise([*cuts, len(self)]):
-            yield self[start:end]
+        return (self[span] for span in _spans(sum(string_parts(column)[1] for column in self.columns)))
 
     def to_list(self) -> list[Row]:
         return list(map(Row, self.files, self.lines.tolist(), *(column.to_pylist() for column in self.columns)))
+
+
+@dataclass(frozen=True)
+class TextRows:
+    """Rows that are each any number of texts, as `strict` sees training data. A row may have none."""
+
+    texts: pa.Array
+    """Large strings without nulls. Row `i` has `texts[offsets[i] : offsets[i + 1]]`, and `offsets[0]` is 0."""
+    offsets: Array
+    fields: Array
+    """For each text, the place of its field in `field_names`."""
+    field_names: Sequence[str]
+    files: Array
+    lines: Array
+
+    @classmethod
+    def of(cls, rows: Rows) -> Self:
+        width, count = len(rows.columns), len(rows)
+        order = np.arange(width * count).reshape(width, count).T.ravel()
+        texts = take(pa.concat_arrays(list(rows.columns)), order) if width > 1 else rows.columns[0]
+        names = ("source", "target") if width == 2 else ("text",)
+        return cls(texts, np.arange(count + 1) * width, np.tile(np.arange(width), count), names, rows.files, rows.lines)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __getitem__(self, span: slice) -> "TextRows":
+        start, stop, _ = span.indices(len(self))
+        texts = slice(self.offsets[start], self.offsets[stop])
+        offsets = self.offsets[start : stop + 1] - texts.start
+        return TextRows(
+            self.texts[texts], offsets, self.fields[texts], self.field_names, self.files[span], self.lines[span]
+        )
+
+    def batches(self) -> Iterator["TextRows"]:
+        """The same rows in pieces of about `BATCH_BYTES`."""
+        return (self[span] for span in _spans(string_parts(self.texts)[1][self.offsets]))
+
+
+def _spans(byte_offsets: Array) -> Iterator[slice]:
+    sizes = (byte_offsets - byte_offsets[0] + _BYTES_PER_ROW * np.arange(len(byte_offsets)))[:-1]
+    cuts = np.flatnonzero(np.diff(sizes // BATCH_BYTES, prepend=-1)).tolist()
+    return (slice(start, end) for start, end in pairwise([*cuts, len(sizes)]))
 
 
 def has_text(strings: pa.Array, ignored: str = "") -> Array:

@@ -5,6 +5,7 @@ from .orientation import Orientation as Orientation
 from .orientation import ReversedColumnsError as ReversedColumnsError
 from .policy import CRITERIA as CRITERIA
 from .policy import POLICIES as POLICIES
+from .policy import RULES_VERSION as RULES_VERSION
 from .policy import SOURCE as SOURCE
 from .policy import TARGET as TARGET
 from .policy import Policy as Policy

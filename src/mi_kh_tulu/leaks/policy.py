@@ -1,6 +1,6 @@
 """The table of leak criteria, and the policies that choose from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal
@@ -12,6 +12,8 @@ POLICIES = ("strict", "published")
 MIN_TOKENS = 2
 MIN_CONTAINED_POINTS = 12
 THRESHOLD_DECIMALS = 4
+RULES_VERSION = 1
+"""Raised whenever a text form or a criterion changes."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,11 @@ class Criterion:
     form: Literal["key", "folded"]
     matcher: Literal["pair", "equal", "near", "ngram", "jaccard", "contained", "swapped"]
     published: bool = False
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether it finds copies, as opposed to similar rows."""
+        return self.matcher not in ("near", "ngram", "jaccard")
 
     @property
     def validation_name(self) -> str:
@@ -94,6 +101,11 @@ class Policy:
     def criteria(self) -> tuple[Criterion, ...]:
         """In order: the first that holds names the leak."""
         return tuple(criterion for criterion in CRITERIA if criterion.published or self.is_strict)
+
+    @property
+    def for_releases(self) -> tuple["Policy", ...]:
+        """The policies that a release under this one is held to. Only `published` pools n-grams over rows."""
+        return (self, replace(self, name="published")) if self.is_strict else (self,)
 
     def ratio(self, matcher: str) -> tuple[int, int]:
         """A threshold as numerator and denominator, so that it is compared in integers."""
