@@ -5,9 +5,9 @@ from pathlib import Path
 
 from mi_kh_tulu.auditing import Audit
 from mi_kh_tulu.building import filtering
+from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.decontaminate import decontaminate, drop_cross_leaks
 from mi_kh_tulu.building.install import complete, install, locked, staging
-from mi_kh_tulu.building.ledger import Pool
 from mi_kh_tulu.building.outputs import Outputs, source_records
 from mi_kh_tulu.building.recipe import Config, Recipe, read_recipe
 from mi_kh_tulu.building.sources import read_source
@@ -94,15 +94,15 @@ def build(recipe: PathLike = RECIPE, *, out: PathLike | None = None, mirror: Pat
     )
 
 
-def _read(name: str, config: Config, fetcher: Fetcher) -> Pool:
+def _read(name: str, config: Config, fetcher: Fetcher) -> ConfigRows:
     sources = [
         (split, read_source(source, config.languages, fetcher, frozen=bool(config.frozen) and split != SPLITS[0]))
         for split, source in config.inputs()
     ]
-    return Pool(name, config, sources)
+    return ConfigRows(name, config, sources)
 
 
-def _require_rows(pool: Pool, step: str) -> None:
+def _require_rows(pool: ConfigRows, step: str) -> None:
     if not pool.kept.any():
         first = next(finding for split in SPLITS for finding in pool.log(split))
         raise InputError(
@@ -111,7 +111,7 @@ def _require_rows(pool: Pool, step: str) -> None:
 
 
 def _write(
-    folder: Path, plan: Recipe, pools: list[Pool], sources: dict[str, list[SourceRecord]], inputs: list[Path]
+    folder: Path, plan: Recipe, pools: list[ConfigRows], sources: dict[str, list[SourceRecord]], inputs: list[Path]
 ) -> tuple[Manifest, Audit]:
     with locked(folder), staging(folder) as stage:
         previous = LocalFolder(folder)
@@ -132,7 +132,7 @@ def _write(
     return outputs.manifest, audit
 
 
-def _expected_counts(pool: Pool, records: list[SourceRecord]) -> list[ExpectedCount]:
+def _expected_counts(pool: ConfigRows, records: list[SourceRecord]) -> list[ExpectedCount]:
     stated = [
         (f"{pool.name}, {r.name}", read.source.expected, [r])
         for (_, read), r in zip(pool.sources, records, strict=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import offsets_of
 from mi_kh_tulu.auditing import CROSS_LEAK, as_validation_leak, shared_languages
-from mi_kh_tulu.building.ledger import Pool
+from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.split import seeded_order
 from mi_kh_tulu.leaks import Policy, as_batches, find_leaks, index_of, purge
 from mi_kh_tulu.log import Finding
@@ -15,7 +15,7 @@ from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text import Forms, repeats
 
 
-def decontaminate(pool: Pool, policy: Policy, seed: int) -> None:
+def decontaminate(pool: ConfigRows, policy: Policy, seed: int) -> None:
     evaluation = pool.positions(VALIDATION, TEST)
     if not len(evaluation):
         return
@@ -35,7 +35,7 @@ def decontaminate(pool: Pool, policy: Policy, seed: int) -> None:
         pool.reject(pool.positions(TEST)[seeded_order(pool.rows(TEST), seed)[pool.config.test_size :]], "surplus")
 
 
-def _drop_repeats(pool: Pool, split: str, policy: Policy) -> None:
+def _drop_repeats(pool: ConfigRows, split: str, policy: Policy) -> None:
     positions, sources = pool.positions(split), Forms(pool.rows(split).columns[0])
     # A source of punctuation alone has a key, but no folded key.
     for texts in (sources.folded, sources.key) if policy.is_strict else (sources.key,):
@@ -43,7 +43,7 @@ def _drop_repeats(pool: Pool, split: str, policy: Policy) -> None:
         pool.reject_copies(positions[copies], positions[originals], "intra_dup")
 
 
-def drop_cross_leaks(pools: Sequence[Pool], policy: Policy) -> None:
+def drop_cross_leaks(pools: Sequence[ConfigRows], policy: Policy) -> None:
     """For each language, clean all train sets together against all evaluation sentences."""
     by_name = {pool.name: pool for pool in pools}
     for places in shared_languages({pool.name: pool.config.languages for pool in pools}).values():

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from mi_kh_tulu.building.ledger import Pool
+from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.recipe import Config, Recipe
 from mi_kh_tulu.corpus import tsv_bytes
 from mi_kh_tulu.files import write_whole
@@ -39,7 +39,7 @@ def terms_of(name: str, config: Config) -> Terms:
     return combine(licences + [(name, config.license)] * bool(config.license), redistribute=config.redistribute)
 
 
-def source_records(pool: Pool) -> list[SourceRecord]:
+def source_records(pool: ConfigRows) -> list[SourceRecord]:
     """Counts the rows that are kept at this point."""
     return [
         SourceRecord(
@@ -72,7 +72,7 @@ class Outputs:
             write_whole(self._stage / path, content)
             self.manifest.outputs[path] = file_record(content)
 
-    def add(self, pool: Pool, sources: Sequence[SourceRecord]) -> None:
+    def add(self, pool: ConfigRows, sources: Sequence[SourceRecord]) -> None:
         splits, config = {}, pool.config
         for split in (split for split in SPLITS if pool.rows_in[split] or len(pool.positions(split))):
             record = splits[split] = SplitRecord(path=self._recipe.data_path(pool.name, split))

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.building.ledger import Pool
+from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.linked_rows import Families
 from mi_kh_tulu.leaks import Policy
 from mi_kh_tulu.release import TEST, TRAIN, VALIDATION
@@ -29,7 +29,7 @@ def seeded_order(rows: Rows, seed: int) -> Array:
     return np.argsort(np.array(digests, "S32"), kind="stable")
 
 
-def split_together(pools: Sequence[Pool], policy: Policy, seed: int) -> list[str]:
+def split_together(pools: Sequence[ConfigRows], policy: Policy, seed: int) -> list[str]:
     """Move rows of each pool to validation and test. Returns a note for each split that came out short."""
     if not pools:
         return []
@@ -46,7 +46,7 @@ def split_together(pools: Sequence[Pool], policy: Policy, seed: int) -> list[str
 class _Draw:
     """The evaluation rows chosen for one config so far."""
 
-    def __init__(self, pool: Pool, families: Array) -> None:
+    def __init__(self, pool: ConfigRows, families: Array) -> None:
         self.pool, self.families = pool, families
         self.row_of = dict(zip(families.tolist(), pool.positions(TRAIN).tolist(), strict=True))
         self.sizes = {split: _count(getattr(pool.config.split, split), len(families)) for split in (TEST, VALIDATION)}
