@@ -5,29 +5,66 @@ import hashlib
 import json
 import re
 import secrets
+import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
-TOKEN = "hf_stand_in_token"
+import yaml
+
+TOKEN, USER = "hf_stand_in_token", "maintainer"
 LFS_FROM_BYTES = 100_000
 _REPO = r"(?P<name>[^/]+/[^/]+)"
+_DATE = "2026-01-01T00:00:00.000Z"
+_LICENCES = """
+    apache-2.0 mit bsd-2-clause bsd-3-clause cc0-1.0 cc-by-2.0 cc-by-2.5 cc-by-3.0 cc-by-4.0 cc-by-sa-3.0 cc-by-sa-4.0
+    cc-by-nc-2.0 cc-by-nc-3.0 cc-by-nc-4.0 cc-by-nc-sa-2.0 cc-by-nc-sa-3.0 cc-by-nc-sa-4.0 cdla-sharing-1.0
+    cdla-permissive-2.0 odbl odc-by pddl unlicense unknown other
+"""
 
 
 class RefusalError(Exception):
-    def __init__(self, status, code=""):
-        self.status, self.code = status, code
+    def __init__(self, status, code="", message="refused"):
+        self.status, self.code, self.message = status, code, message
 
 
 class Repo:
-    def __init__(self, files, gated=False):
-        self.commits, self.refs, self.gated = {}, {}, gated
+    """`xet` gives large files a Xet hash and no `lfs` entry. `algorithm` makes the ids of blobs and commits."""
+
+    def __init__(self, files, gated=False, private=False, xet=False, algorithm="sha1"):
+        self.commits, self.parents, self.refs, self.pull_requests = {}, {}, {}, []
+        self.gated, self.private, self.xet, self.algorithm = gated, private, xet, algorithm
         self.commit({".gitattributes": b""} | files)
 
     def commit(self, files, ref="main"):
-        self.refs[ref] = commit = secrets.token_hex(20)
-        self.commits[commit] = files
+        commit = secrets.token_hex(hashlib.new(self.algorithm).digest_size)
+        self.commits[commit], self.parents[commit] = files, self.refs.get(ref, self.refs.get("main"))
+        self.refs[ref] = commit
         return commit
+
+    def edit(self, changes):
+        """As an owner does on the web. None deletes a file."""
+        return self.commit({path: content for path, content in (self.files | changes).items() if content is not None})
+
+    def open_pull_request(self, files, title, author=USER):
+        number = len(self.pull_requests) + 1
+        self.pull_requests.append({"num": number, "title": title, "author": {"name": author}, "status": "open"})
+        self.commit(files, f"refs/pr/{number}")
+        return number
+
+    def merge(self, number):
+        self.pull_requests[number - 1]["status"] = "merged"
+        self.commit(self.commits[self.refs[f"refs/pr/{number}"]])
+
+    def history(self, revision):
+        commit = self.resolve(revision)
+        while commit:
+            yield commit
+            commit = self.parents[commit]
+
+    def squash(self):
+        """As `super_squash_history` does. Tags still hold what they held."""
+        self.parents[self.commit(self.files)] = None
 
     def resolve(self, revision):
         if (commit := self.refs.get(revision or "main", revision)) not in self.commits:
@@ -43,15 +80,42 @@ class Repo:
         folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
         entries = {folder: {"type": "directory", "path": folder, "oid": "0" * 40} for folder in folders}
         for path, content in files.items():
-            entries[path] = {"type": "file", "path": path, "size": len(content), "oid": _blob_id(content)}
+            entries[path] = {"type": "file", "path": path, "size": len(content), "oid": self._blob_id(content)}
             if len(content) >= LFS_FROM_BYTES:
                 lfs = {"oid": hashlib.sha256(content).hexdigest(), "size": len(content), "pointerSize": 130}
-                entries[path] |= {"lfs": lfs, "oid": _blob_id(lfs["oid"].encode())}
+                entries[path]["oid"] = self._blob_id(lfs["oid"].encode())  # Of the pointer.
+                entries[path] |= {"xetHash": _xet_hash(content)} if self.xet else {"lfs": lfs}
         return entries
 
+    def _blob_id(self, content):
+        return hashlib.new(self.algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest()
 
-def _blob_id(content):
-    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+def _xet_hash(content):
+    import hf_xet
+
+    with tempfile.NamedTemporaryFile() as file:
+        file.write(content)
+        file.flush()
+        return hf_xet.hash_files([file.name])[0].hash
+
+
+def metadata_errors(readme):
+    """The Hub's objections to a card, as far as they are known to us."""
+    metadata = (yaml.safe_load(readme.split("---\n")[1]) if readme.startswith("---\n") else None) or {}
+
+    def listed(key):
+        value = metadata.get(key, [])
+        return value if isinstance(value, list) else [value]
+
+    is_valid = {
+        "language": all(re.fullmatch("[a-z]{2,3}|multilingual", str(code)) for code in listed("language")),
+        "license": set(listed("license")) <= set(_LICENCES.split()),
+        "license_name": re.fullmatch("[a-z0-9.-]+", metadata.get("license_name", "a")),
+        "pretty_name": isinstance(metadata.get("pretty_name", ""), str),
+        "extra_gated_prompt": isinstance(metadata.get("extra_gated_prompt", ""), str),
+    }
+    return [f'"{key}" is not valid' for key, valid in is_valid.items() if not valid]
 
 
 class StandInHub(ThreadingHTTPServer):
@@ -65,10 +129,13 @@ class StandInHub(ThreadingHTTPServer):
 
     def reset(self):
         self.repos, self.lfs, self.hang_up_on = {}, {}, None
+        self.refuse = {}  # By action: a status and a message, such as {"commit": (403, "storage quota exceeded")}.
+        self.requests = []  # Each action, with its Authorization header.
+        self.private_by_default = False  # An organisation's setting.
         self.repo_id = f"owner/data-{secrets.token_hex(4)}"  # New each time, since the clients cache by name.
 
-    def add(self, files, name=None, gated=False):
-        self.repos[name or self.repo_id] = repo = Repo(files, gated)
+    def add(self, files, name=None, **settings):
+        self.repos[name or self.repo_id] = repo = Repo(files, **settings)
         return repo
 
     @property
@@ -81,11 +148,14 @@ class _Handler(BaseHTTPRequestHandler):
         ("POST", "/api/repos/create", "create"),
         ("POST", "/api/validate-yaml", "validate"),
         ("GET", f"/api/datasets/{_REPO}(?:/revision/(?P<revision>.+))?", "info"),
+        ("GET", "/api/whoami-v2", "whoami"),
+        ("GET", f"/api/datasets/{_REPO}/discussions", "discussions"),
+        ("GET", f"/api/datasets/{_REPO}/commits/(?P<revision>.+)", "commits"),
         ("GET", f"/api/datasets/{_REPO}/refs", "refs"),
         ("GET", f"/api/datasets/{_REPO}/tree/(?P<revision>[^/]+)/?(?P<path>.*)", "tree"),
         ("POST", f"/api/datasets/{_REPO}/paths-info/(?P<revision>.+)", "paths_info"),
         ("POST", f"/api/datasets/{_REPO}/preupload/.+", "preupload"),
-        ("POST", f"/api/datasets/{_REPO}/commit/main", "commit"),
+        ("POST", f"/api/datasets/{_REPO}/commit/(?P<revision>.+)", "commit"),
         ("POST", f"/api/datasets/{_REPO}/tag/(?P<revision>.+)", "tag"),
         ("POST", f"/datasets/{_REPO}.git/info/lfs/objects/batch", "lfs_batch"),
         ("PUT", "/lfs/(?P<oid>.+)", "lfs_put"),
@@ -103,13 +173,17 @@ class _Handler(BaseHTTPRequestHandler):
                 if self.command in methods and (match := re.fullmatch(pattern, address.path)):
                     if action == self.server.hang_up_on:
                         return
-                    is_write = action in ("create", "preupload", "commit", "tag", "lfs_batch")
-                    if is_write and self.headers.get("Authorization") != f"Bearer {TOKEN}":
+                    self.server.requests.append((action, self.headers.get("Authorization")))
+                    if action in self.server.refuse:
+                        status, message = self.server.refuse[action]
+                        raise RefusalError(status, message=message)
+                    if action in ("create", "preupload", "commit", "tag", "lfs_batch", "whoami") and not self.has_token:
                         raise RefusalError(403)
                     found = {key: value and unquote(value) for key, value in match.groupdict().items()}
                     if "name" in found:
                         self.name = found.pop("name")
-                        if not (repo := self.server.repos.get(self.name)):
+                        repo = self.server.repos.get(self.name)
+                        if not repo or (repo.private and not self.has_token):
                             raise RefusalError(404, "RepoNotFound")
                         found["repo"] = repo
                     if (answer := getattr(self, action)(**found)) is not None:
@@ -117,7 +191,13 @@ class _Handler(BaseHTTPRequestHandler):
                     return
             raise RefusalError(404)
         except RefusalError as refusal:
-            self.reply(refusal.status, b'{"error": "refused"}', {"X-Error-Code": refusal.code})
+            answer = {"error": refusal.message, "errors": [{"message": refusal.message}]}
+            headers = {"X-Error-Code": refusal.code, "X-Error-Message": refusal.message}
+            self.reply(refusal.status, json.dumps(answer).encode(), headers)
+
+    @property
+    def has_token(self):
+        return self.headers.get("Authorization") == f"Bearer {TOKEN}"
 
     do_GET = do_HEAD = do_POST = do_PUT = handle_request
 
@@ -134,16 +214,37 @@ class _Handler(BaseHTTPRequestHandler):
         name = f"{asked['organization']}/{asked['name']}"
         if name in self.server.repos:
             raise RefusalError(409)
-        self.server.add({}, name)
+        private = asked["visibility"] == "private" if "visibility" in asked else self.server.private_by_default
+        self.server.add({}, name, private=private)
         return {"url": f"{self.server.url}/datasets/{name}"}
 
     def validate(self):
+        if errors := metadata_errors(json.loads(self.body)["content"]):
+            raise RefusalError(400, message="; ".join(errors))
         return {}
+
+    def whoami(self):
+        return {"name": USER}
+
+    def discussions(self, repo):
+        common = {"createdAt": _DATE, "repo": {"name": self.name, "type": "dataset"}, "isPullRequest": True}
+        found = [
+            request | common
+            for request in repo.pull_requests
+            if self.query.get("status") != ["open"] or request["status"] == "open"
+            if self.query.get("author") in (None, [request["author"]["name"]])
+        ]
+        return {"count": len(found), "start": 0, "discussions": found}
+
+    def commits(self, repo, revision):
+        common = {"authors": [{"user": USER}], "date": _DATE, "title": "", "message": ""}
+        return [{"id": commit} | common for commit in repo.history(revision)]
 
     def info(self, repo, revision):
         commit = repo.resolve(revision)
         siblings = [{"rfilename": path} for path in repo.commits[commit]]
-        return {"id": self.name, "sha": commit, "gated": repo.gated and "manual", "siblings": siblings}
+        access = {"gated": repo.gated and "manual", "private": repo.private}
+        return {"id": self.name, "sha": commit, "siblings": siblings} | access
 
     def refs(self, repo):
         tags = [{"name": n, "ref": n, "targetCommit": c} for n, c in repo.refs.items() if n != "main" and "/" not in n]
@@ -176,20 +277,25 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.lfs[oid] = self.body
         return {}
 
-    def commit(self, repo):
-        files = dict(repo.files)
-        for kind, value in (json.loads(line).values() for line in self.body.splitlines()):
-            if kind == "header" and value.get("parentCommit") != repo.refs["main"]:
-                raise RefusalError(412)
+    def commit(self, repo, revision):
+        header, *operations = (json.loads(line).values() for line in self.body.splitlines())
+        _, header = header
+        if header.get("parentCommit") != repo.resolve(revision):
+            raise RefusalError(412)
+        files = dict(repo.commits[repo.resolve(revision)])
+        for kind, value in operations:
             if kind == "deletedFile":
                 del files[value["path"]]
-            elif kind != "header":
+            else:
                 files[value["path"]] = (
                     base64.b64decode(value["content"]) if kind == "file" else self.server.lfs[value["oid"]]
                 )
-        is_pr, page = "create_pr" in self.query, f"{self.server.url}/datasets/{self.name}"
-        commit = repo.commit(files, "refs/pr/1" if is_pr else "main")
-        pull_request = f"{page}/discussions/1" if is_pr else None
+        page, pull_request = f"{self.server.url}/datasets/{self.name}", None
+        if "create_pr" in self.query:
+            number = repo.open_pull_request(files, header["summary"])
+            commit, pull_request = repo.refs[f"refs/pr/{number}"], f"{page}/discussions/{number}"
+        else:
+            commit = repo.commit(files, revision)
         return {"commitOid": commit, "commitUrl": f"{page}/commit/{commit}", "pullRequestUrl": pull_request}
 
     def tag(self, repo, revision):
@@ -197,7 +303,7 @@ class _Handler(BaseHTTPRequestHandler):
         return {}
 
     def resolve(self, repo, revision, path):
-        if repo.gated and self.headers.get("Authorization") != f"Bearer {TOKEN}":
+        if repo.gated and not self.has_token:
             raise RefusalError(403, "GatedRepo")
         commit = repo.resolve(revision)
         if (content := repo.commits[commit].get(path)) is None:
