@@ -1,55 +1,19 @@
 """Compiled loops and the arrays that they work on."""
 
-import logging
 from collections.abc import Callable
-from contextlib import suppress
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeAlias, cast
 
-import numba
 import numpy as np
 import pyarrow as pa
-from numba.core.caching import FunctionCache
 from numpy.typing import DTypeLike, NDArray
 
+from mi_kh_tulu.compiling import kernel as kernel
+
 Array: TypeAlias = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba tests every signed index for a negative value; the hot loops index with this type to avoid that.
 unsigned = np.uint64
 signed = cast(Callable[[Any], int], np.int64)
-
-
-class _FirstRunNotice(numba.core.event.Listener):  # type: ignore[misc]
-    has_spoken = False
-
-    def on_start(self, event: Any) -> None:
-        if not self.has_spoken and event.data["dispatcher"].__module__.startswith(__package__):
-            self.has_spoken = True
-            logging.getLogger(__package__).info("Compiling for this machine; later runs start at once.")
-
-    def on_end(self, event: Any) -> None:
-        pass
-
-
-numba.core.event.register("numba:compile", _FirstRunNotice())
-
-
-class _QuickCache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        """Numba would first import its whole compiler, which takes longer than checking 100,000 rows."""
-        with suppress(OSError):
-            return self._load_overload(signature, context)
-
-
-def kernel(function: Function) -> Function:
-    """Compile a loop that releases the GIL and is cached on disk.
-
-    Kernels allocate nothing, so Numba's reference counting is off: threads would contend for the counters.
-    """
-    compiled = numba.njit(nogil=True, _nrt=False, error_model="numpy", forceinline=True)(function)
-    with suppress(RuntimeError):  # Neither the install folder nor the user's cache is writable.
-        compiled._cache = _QuickCache(function)
-    return cast(Function, compiled)
 
 
 def scratch(length: int, dtype: DTypeLike) -> Array:
