@@ -20,6 +20,7 @@ _HUB_SETTINGS = {
     "HF_HOME": _HOME,
     "HF_HUB_CACHE": f"{_HOME}/hub",
     "HF_DATASETS_CACHE": f"{_HOME}/datasets",
+    "HF_ASSETS_CACHE": f"{_HOME}/assets",
     "HF_HUB_OFFLINE": "0",
     "HF_HUB_DISABLE_XET": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",

@@ -1,3 +1,4 @@
+import ast
 import json
 import os
 import random
@@ -32,6 +33,12 @@ def require(available, reason):
 
 def require_corpora():
     require(CORPORA.is_dir(), f"needs the real corpora in {CORPORA}")
+
+
+def outer_environment():
+    """The settings from before the stand-in Hub's, for a process that downloads a model by name."""
+    outer = os.environ | ast.literal_eval(os.environ["MI_KH_TULU_OUTER_SETTINGS"]) | {"XDG_CACHE_HOME": None}
+    return {name: value for name, value in outer.items() if value is not None}
 
 
 def process(*arguments, module="mi_kh_tulu", **how):

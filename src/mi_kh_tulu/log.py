@@ -41,6 +41,8 @@ class Finding:
     """One for each side that leaks. They lie in the training row, whether that is `row` or `match`."""
     cause: str | None = None
     """The criterion that holds, where `criterion` names a step of a build, such as `cross_leak`."""
+    limit: str | None = None
+    """For a filter: what the recipe allows, in words."""
 
     def to_dict(self) -> dict[str, Any]:
         file, line, source, target = self.row

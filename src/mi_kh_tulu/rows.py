@@ -58,7 +58,7 @@ class Rows:
 
     def batches(self) -> Iterator["Rows"]:
         """The same rows in pieces of about `BATCH_BYTES`."""
-        return (self[span] for span in _spans(sum(string_parts(column)[1] for column in self.columns)))
+        return (self[span] for span in _spans(np.sum([string_parts(c)[1] for c in self.columns], axis=0)))
 
     def to_list(self) -> list[Row]:
         return list(map(Row, self.files, self.lines.tolist(), *(column.to_pylist() for column in self.columns)))

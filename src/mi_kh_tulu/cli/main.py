@@ -53,6 +53,7 @@ def run() -> NoReturn:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
+    arguments.argv = list(sys.argv[1:] if argv is None else argv)
     if arguments.version:
         print(import_module("importlib.metadata").version("mi_kh_tulu"))
         return 0
@@ -66,6 +67,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail(str(error))
     except KeyboardInterrupt:
         return _fail("interrupted; no half-written file was left under a final name", INTERRUPTED)
+    except MemoryError:
+        return _fail("out of memory; free some, or use a smaller test set or fewer cores")
     except OSError as error:
         if isinstance(error, BrokenPipeError):
             return _fail("the output was closed before all of it was written")
