@@ -74,7 +74,7 @@ def test_verify_refuses_what_load_dataset_would_misread(content, fault):
         ("decontamination/en-tulu.test.jsonl", "exact", "near", "test.jsonl has changed"),
         ("TULU/ENG-TULU/train.tsv", " ", " z", "train.tsv has changed"),
         ("release.json", "near:0.9", "near:0.5", "its signature is"),
-        ("release.json", '"format_version": 1', '"format_version": 2', "upgrade mi_kh_tulu"),
+        ("release.json", '"format_version": 2', '"format_version": 3', "upgrade mi_kh_tulu"),
     ],
 )
 def test_verify_fails_on_anything_stale(path, old, new, problem):

@@ -3,8 +3,9 @@ from .audit import as_validation_leak as as_validation_leak
 from .audit import audit as audit
 from .by_language import CROSS_LEAK as CROSS_LEAK
 from .by_language import shared_languages as shared_languages
+from .data_files import DataFiles as DataFiles
 from .data_files import Survey as Survey
 from .data_files import measure as measure
+from .data_files import measure_each as measure_each
+from .data_files import measure_files as measure_files
 from .data_files import readings_of as readings_of
-from .data_files import sound_files as sound_files
-from .data_files import survey as survey

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from mi_kh_tulu.auditing.by_language import CROSS_LEAK, shared_languages
-from mi_kh_tulu.auditing.data_files import Survey
+from mi_kh_tulu.auditing.data_files import DataFiles
 from mi_kh_tulu.leaks import Batch, Policy, ReversedColumnsError, as_batches, find_leaks, index_of, scan
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import TEST, TRAIN, VALIDATION, Folder
@@ -42,7 +42,7 @@ def as_validation_leak(leak: Finding, policy: Policy) -> Finding:
 
 
 class Auditor:
-    def __init__(self, folder: Folder, files: Survey, policy: Policy) -> None:
+    def __init__(self, folder: Folder, files: DataFiles, policy: Policy) -> None:
         self._folder, self._files, self._policy = folder, files, policy
         self._rows = cache(lambda config, split: folder.corpus(config, split).read_all())
         self.audit = Audit(policy)
@@ -102,5 +102,5 @@ class Auditor:
                 self.audit.comparisons.append(Comparison(config, split, ALL_TRAIN, new))
 
 
-def audit(folder: Folder, files: Survey, policy: Policy) -> Audit:
+def audit(folder: Folder, files: DataFiles, policy: Policy) -> Audit:
     return Auditor(folder, files, policy).audit

@@ -24,7 +24,7 @@ class DataFile:
     scripts: tuple[str, ...]
 
 
-Survey = dict[str, dict[str, DataFile]]
+DataFiles = dict[str, dict[str, DataFile]]
 """By config and split."""
 
 
@@ -53,9 +53,9 @@ def measure(file: InputFile, width: int) -> DataFile:
     return DataFile(file.name, file.sha256, rows, file.path.stat().st_size, cell_bytes, scripts)
 
 
-def survey(folder: Folder) -> tuple[Survey, list[str]]:
+def measure_each(folder: Folder) -> tuple[DataFiles, list[str]]:
     """The well-formed data files that exist, and the faults of the others."""
-    files: Survey = {}
+    files: DataFiles = {}
     faults = []
     for name, config in folder.manifest.configs.items():
         for split, path in folder.splits(name).items():
@@ -68,17 +68,20 @@ def survey(folder: Folder) -> tuple[Survey, list[str]]:
     return files, faults
 
 
-def sound_files(folder: Folder) -> Survey:
-    """The survey, for jobs that cannot go on past a malformed file or with none."""
-    files, faults = survey(folder)
+def measure_files(folder: Folder) -> DataFiles:
+    """For jobs that cannot go on past a malformed file or with none."""
+    files, faults = measure_each(folder)
     if faults or not files:
         raise InputError(faults[0] if faults else f"{folder.name} has none of its data files")
     return files
 
 
-def readings_of(files: Survey) -> list[Reading]:
+def readings_of(files: DataFiles) -> list[Reading]:
     return [
         Reading(file.path, f"release TSV, {config} {split}", file.rows, (file.sha256,))
         for config, splits in files.items()
         for split, file in splits.items()
     ]
+
+
+Survey = DataFiles

@@ -7,7 +7,7 @@ from typing import Any
 
 import tomli_w
 
-from mi_kh_tulu.auditing import Audit, Survey, audit, readings_of, sound_files
+from mi_kh_tulu.auditing import Audit, DataFiles, audit, measure_files, readings_of
 from mi_kh_tulu.building.install import complete
 from mi_kh_tulu.building.recipe import Thresholds
 from mi_kh_tulu.corpus import Reading
@@ -56,7 +56,7 @@ class Adoption:
 
 def adopt(source: Folder, stage: Path) -> Adoption:
     source.require_finished()
-    files = sound_files(source)
+    files = measure_files(source)
     old = source.manifest
     policy = old.policy or Policy("published")
     manifest = old.model_copy(deep=True, update={"policy": policy, "signature": policy.signature})
@@ -104,7 +104,7 @@ def adopt(source: Folder, stage: Path) -> Adoption:
     )
 
 
-def _recipe(manifest: Manifest, files: Survey) -> dict[str, Any]:
+def _recipe(manifest: Manifest, files: DataFiles) -> dict[str, Any]:
     configs = {}
     for name, splits in files.items():
         record = manifest.configs[name]

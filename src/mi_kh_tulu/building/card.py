@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from mi_kh_tulu.auditing import readings_of, sound_files
+from mi_kh_tulu.auditing import measure_files, readings_of
 from mi_kh_tulu.building.install import check_stays_inside, locked
 from mi_kh_tulu.building.outputs import file_record, terms_of
 from mi_kh_tulu.building.recipe import read_recipe
@@ -27,7 +27,7 @@ def card(release: PathLike) -> CardResult:
     with locked(folder.root):
         folder.require_finished()
         _take_terms_from_recipe(folder)
-        made = make_card(folder, sound_files(folder))
+        made = make_card(folder, measure_files(folder))
         contents = {README: made.readme(folder.read(README)), INFOS: made.infos}
         if folder.recorded:
             folder.recorded.outputs[INFOS] = file_record(made.infos).model_copy(update={"rows": None})

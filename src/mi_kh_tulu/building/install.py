@@ -13,7 +13,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from mi_kh_tulu.auditing import sound_files
+from mi_kh_tulu.auditing import measure_files
 from mi_kh_tulu.cards import Card, make_card
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import WORK_PREFIX, sha256_of, write_whole
@@ -52,7 +52,7 @@ def complete(stage: Path, manifest: Manifest, readme: bytes | None) -> Card:
     """Add the card and the manifest to a folder that has the manifest's data files."""
     folder = LocalFolder(stage)
     folder.recorded = manifest
-    card = make_card(folder, sound_files(folder))
+    card = make_card(folder, measure_files(folder))
     write_whole(stage / INFOS, card.infos)
     write_whole(stage / README, card.readme(readme))
     manifest.outputs[INFOS] = FileRecord(sha256=sha256_of(stage / INFOS))

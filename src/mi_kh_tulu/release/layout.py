@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from mi_kh_tulu.text import BY_LABEL, language
+from mi_kh_tulu.text import language, named_language
 
 TRAIN, VALIDATION, TEST = SPLITS = "train", "validation", "test"
 README, INFOS, MANIFEST, PENDING = "README.md", "dataset_infos.json", "release.json", "release.pending.json"
 RECIPE, LOGS = "release.toml", "decontamination"
+ORIGINAL_README = "README.original.md"
 CHANGES = "changes"
 SHORT_HASH = 12
 """The digits of a split's SHA-256 by which a paper names it."""
@@ -67,7 +68,8 @@ def locate(path: str) -> tuple[str, str] | None:
     for split, ending in _MONO_ENDINGS.items():
         if folder == _MONO_FOLDER and name.endswith(ending):
             words = re.split("[-_.]", name.removesuffix(ending).lower())
-            return "mono-" + next((BY_LABEL[w].name.lower() for w in words if w in BY_LABEL), "_".join(words)), split
+            names = (known.name.lower().replace(" ", "_") for known in map(named_language, words) if known)
+            return "mono-" + next(names, "_".join(words)), split
     others = [folder] if re.fullmatch("[a-z]+-[a-z]+", folder) else []
     return next(((c, s) for c in (*_PAIR_FOLDERS, *others) for s in SPLITS if data_path(c, s) == path), None)
 
@@ -84,7 +86,7 @@ def discover(paths: Iterable[str]) -> dict[str, dict[str, list[str]]]:
 def is_released_file(file: Path) -> bool:
     """Whether a file is a split of a release, whose quotes and first row are always text."""
     file = file.absolute()
-    for root in file.parents[1:3]:
+    for root in file.parents[1:]:
         path, manifest = file.relative_to(root).as_posix(), root / MANIFEST
         if manifest.is_file():
             if f'"path": "{path}"'.encode() in manifest.read_bytes():

@@ -1,16 +1,18 @@
 """`release.json`: what a release holds, what it was made from, and under which policy."""
 
 import json
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.leaks import RULES_VERSION, Policy
+from mi_kh_tulu.release.history import BenchmarkRecord, Erratum, OutsideRecord, VersionRecord
 from mi_kh_tulu.release.layout import DATA_PATH, MANIFEST, NAME, is_inside, log_paths
 from mi_kh_tulu.remote import REPO_ID
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Raised when an older program, which ignores unknown keys, would lose something by rewriting the file."""
 
 
 def _inside(path: str) -> str:
@@ -28,6 +30,24 @@ RepoId = Annotated[str, Field(pattern=f"^{REPO_ID}$")]
 class FileRecord(BaseModel):
     sha256: str
     rows: int | None = None
+    config: str | None = None
+    """The config whose text an earlier log holds, if that is known."""
+
+
+class Edit(BaseModel):
+    """A hand edit to a data file or a log, which `card` has accepted."""
+
+    built: FileRecord
+    """The file before it was edited."""
+    in_recipe: bool = False
+    """Whether the recipe has taken in the rows that were added and removed."""
+
+
+class PushedCard(BaseModel):
+    """Digests of the hand-written parts of the README that was pushed."""
+
+    keys: dict[str, str]
+    paragraphs: list[str]
 
 
 class InputRecord(BaseModel):
@@ -59,6 +79,8 @@ class Terms(BaseModel):
     commercial: bool | None = None
     withheld: str | None = None
     """Why the config may not be redistributed."""
+    links: dict[str, str | None] = {}
+    """The address of each licence among the config's sources."""
 
 
 class ConfigRecord(BaseModel):
@@ -72,11 +94,25 @@ class ConfigRecord(BaseModel):
     sources: list[SourceRecord] = []
     lists_sources: bool = False
     """Whether the card has more to say of the sources than its other tables do."""
+    benchmark: BenchmarkRecord | None = None
+    """None if the config has no evaluation split, was only adopted, or was built in format version 1."""
+    recipe: dict[str, str] = {}
+    """A digest of each key in the config's table of the recipe."""
+
+    @property
+    def tolerates_overlap(self) -> bool:
+        """Whether test rows may leak from validation, because neither split may change."""
+        return self.frozen or bool(self.benchmark and self.benchmark.overlap)
 
     @property
     def full_credit(self) -> str:
         """The config's own credit and its sources', each once."""
         return "; ".join(dict.fromkeys(filter(None, [self.credit, *(source.credit for source in self.sources)])))
+
+
+def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
+    """Version 2 only adds keys, and the default of each but `rules_version` describes a release of version 1."""
+    return stored | {"format_version": 2, "rules_version": 1} if stored["format_version"] == 1 else stored
 
 
 class Manifest(BaseModel):
@@ -85,22 +121,38 @@ class Manifest(BaseModel):
     version: Name | None = None
     repo: RepoId | None = None
     description: str | None = None
+    citation: str | None = None
+    homepage: str | None = None
     sample: bool = False
+    rules_version: int = RULES_VERSION
     signature: str | None = None
     policy: Policy | None = None
+    cross_leak: bool = True
     seed: int | None = None
+    recipe: dict[str, str] | None = None
+    """A digest of each top-level key of the recipe. None if the release was made in format version 1."""
     configs: dict[Name, ConfigRecord]
     outputs: dict[InsidePath, FileRecord] = {}
     earlier_logs: dict[InsidePath, FileRecord] = {}
     """Logs of an adopted release, which are published but never rewritten."""
+    edits: dict[InsidePath, Edit] = {}
+    outside_tests: list[OutsideRecord] = []
+    outside_train: list[OutsideRecord] = []
+    errata: list[Erratum] = []
+    versions: list[VersionRecord] = []
+    """Oldest first."""
+    taken_in: dict[InsidePath, str | None] = {}
+    """The checksums of other people's copies that this release has absorbed. None stands for a deletion."""
+    pushed_card: PushedCard | None = None
+    """Only the copy on the Hub has this."""
 
     @classmethod
     def parse(cls, content: bytes) -> Self:
         try:
-            stated = json.loads(content)["format_version"]
-            if stated > FORMAT_VERSION:
+            stored = json.loads(content)
+            if (stated := stored["format_version"]) > FORMAT_VERSION:
                 raise InputError(f"{MANIFEST} has format version {stated}; upgrade mi_kh_tulu to read it")
-            return cls.model_validate_json(content)
+            return cls.model_validate(_migrated(stored))
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(f"{MANIFEST}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mi_kh_tulu.auditing import Audit, Survey, audit, readings_of, survey
+from mi_kh_tulu.auditing import Audit, DataFiles, audit, measure_each, readings_of
 from mi_kh_tulu.cards import make_card
 from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.errors import InputError
@@ -46,7 +46,7 @@ def verify(release: PathLike, *, policy: Policy | str | None = None) -> VerifyRe
     recorded = folder.manifest.policy
     # Naming the recorded policy means its recorded thresholds too.
     wanted = recorded if recorded and policy in (None, recorded.name) else Policy.of(policy or Policy())
-    files, faults = survey(folder)
+    files, faults = measure_each(folder)
     problems = faults + _checksum_problems(folder, files)
     checked = None
     if files and not faults and (folder.recorded or b"<!-- card:start" in (folder.read(README) or b"")):
@@ -62,16 +62,16 @@ def verify(release: PathLike, *, policy: Policy | str | None = None) -> VerifyRe
     return VerifyResult(folder.name, checked, problems + checked.faults, readings_of(files), inputs)
 
 
-def _checksum_problems(folder: Folder, files: Survey) -> list[str]:
+def _checksum_problems(folder: Folder, files: DataFiles) -> list[str]:
     manifest, problems = folder.manifest, []
     if manifest.policy and manifest.signature != manifest.policy.signature:
         problems.append(
             f"{MANIFEST}: its signature is {manifest.signature}, but its policy gives {manifest.policy.signature}"
         )
-    surveyed = {file.path: file.sha256 for splits in files.values() for file in splits.values()}
+    measured = {file.path: file.sha256 for splits in files.values() for file in splits.values()}
     for path, record in (manifest.outputs | manifest.earlier_logs).items():
         if not folder.has(path):
             problems.append(f"{path} is missing")
-        elif path != INFOS and (surveyed.get(path) or sha256_of(folder.local(path))) != record.sha256:
+        elif path != INFOS and (measured.get(path) or sha256_of(folder.local(path))) != record.sha256:
             problems.append(f"{path} has changed: its checksum is not the one in {MANIFEST}")
     return problems
