@@ -1,3 +1,4 @@
+import base64
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -16,6 +17,7 @@ TRAIN = Path("out/TULU/ENG-TULU/train.tsv")
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
+        self.server.login = self.headers.get("Authorization")
         self.send_response(404 if "missing" in self.path else 200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
@@ -43,6 +45,17 @@ def test_a_download_is_cached_and_its_secret_query_is_not_recorded(server):
     write(next(Path(".cache").rglob(SHA256)), "damaged\tcopy\n")
     build(path)
     assert (TRAIN.read_bytes(), server.requests) == (CONTENT, 2)
+
+
+def test_a_password_is_sent_but_neither_recorded_nor_shown(server):
+    url = server.url.replace("//", "//me:top%2Fsecret@")
+    build(recipe(train={"path": f"{url}/a.tsv", "sha256": SHA256}))
+    assert base64.b64decode(server.login.removeprefix("Basic ")) == b"me:top/secret"
+    assert not any(b"secret" in content for content in snapshot("out").values())
+    for name in ("missing.tsv", "a b.tsv?key=secret"):
+        with pytest.raises(InputError, match="cannot download") as raised:
+            build(recipe(train={"path": f"{url}/{name}", "sha256": "0" * 64}))
+        assert "secret" not in str(raised.value)
 
 
 @pytest.mark.parametrize(

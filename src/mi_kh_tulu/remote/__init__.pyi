@@ -4,4 +4,10 @@ from .download import public_name as public_name
 from .hub import HUB_SCHEME as HUB_SCHEME
 from .hub import REPO_ID as REPO_ID
 from .hub import HubAddress as HubAddress
+from .hub import Token as Token
 from .hub import hub_errors as hub_errors
+from .hub import without_secrets as without_secrets
+from .listing import Listing as Listing
+from .listing import latest_listing as latest_listing
+from .listing import live_listing as live_listing
+from .passwords import without_password as without_password

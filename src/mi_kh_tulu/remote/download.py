@@ -1,15 +1,18 @@
 """Turn a source's address into a local file whose checksum is right."""
 
+import base64
 import hashlib
 import os
+import re
 import shutil
 from functools import cache
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import sha256_of, whole_file
 from mi_kh_tulu.remote.hub import HUB_SCHEME, HubAddress
+from mi_kh_tulu.remote.passwords import without_password
 
 _TIMEOUT_SECONDS = 60
 
@@ -20,9 +23,8 @@ def is_remote(address: str) -> bool:
 
 def public_name(address: str) -> str:
     """An address as logs show it: without a password, a signed query or the folders of this machine."""
-    if address.startswith(("https://", "http://")):
-        parts = urlsplit(address)
-        return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    if "://" in address:
+        return re.split("[?#]", without_password(address))[0]
     return Path(address).name if Path(address).expanduser().is_absolute() else address
 
 
@@ -45,7 +47,7 @@ class Fetcher:
                 if self._checksum(path) == sha256:
                     return path
         if local and not local.is_file():
-            raise InputError(f"{local}: no such file")
+            raise InputError(f"{public_name(address) if '://' in address else local}: no such file")
         if not local and not address.startswith(HUB_SCHEME):
             return _download(address, sha256)
         path = local or HubAddress.parse(address).download()
@@ -60,15 +62,20 @@ def _check(address: str, expected: str | None, path: Path) -> None:
 
 def _download(url: str, sha256: str | None) -> Path:
     """With no checksum to say that a cached copy is current, the file is fetched each time."""
-    from http.client import HTTPException, IncompleteRead
-    from urllib.request import urlopen
+    from http.client import HTTPException, IncompleteRead, InvalidURL
+    from urllib.request import Request, urlopen
 
     home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
     path = Path(home, "mi_kh_tulu", sha256 or "url-" + hashlib.sha256(url.encode()).hexdigest())
     if sha256 and path.exists() and sha256_of(path) == sha256:
         return path
     try:
-        with urlopen(url, timeout=_TIMEOUT_SECONDS) as response, whole_file(path) as file:
+        request = Request(without_password(url))
+        if login := urlsplit(url).netloc.rpartition("@")[0]:
+            request.add_unredirected_header(
+                "Authorization", "Basic " + base64.b64encode(unquote(login).encode()).decode()
+            )
+        with urlopen(request, timeout=_TIMEOUT_SECONDS) as response, whole_file(path) as file:
             shutil.copyfileobj(response, file)
             if response.length:
                 raise IncompleteRead(b"", response.length)
@@ -77,6 +84,8 @@ def _download(url: str, sha256: str | None) -> Path:
     except IncompleteRead:
         raise InputError(f"{public_name(url)}: the connection was cut before the end of the file; try again") from None
     except (OSError, HTTPException, ValueError) as error:
-        reason = getattr(error, "strerror", None) or error
+        reason = str(getattr(error, "strerror", None) or error)
+        if isinstance(error, ValueError | InvalidURL):  # These quote the address, with its secrets.
+            reason = "it is not a valid address"
         raise InputError(f"cannot download {public_name(url)}: {reason}; to work offline, use --mirror DIR") from None
     return path

@@ -1,0 +1,5 @@
+"""A release's rows in the forms that trainers want."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
