@@ -1,16 +1,19 @@
-"""The steps before decontamination: stated exclusions, empty rows, the recipe's filters, and the alignment check."""
+"""Run a config's filters, and find what a person should look at: slips and doubtful rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from mi_kh_tulu.building.ledger import Pool
+from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.leaks import Orientation, Policy, ReversedColumnsError
-from mi_kh_tulu.quality import filters, find_slips
+from mi_kh_tulu.quality import FILTERS, Doubts, Filter, Filters, Hits, Sides, as_findings, find_doubts, find_slips
 from mi_kh_tulu.release import SPLITS
 from mi_kh_tulu.rows import byte_lengths
-from mi_kh_tulu.text import Texts
+from mi_kh_tulu.text import ABSENT
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,88 @@ class SlippedLines:
         )
 
 
-def drop_unusable(pool: Pool) -> None:
+@dataclass(frozen=True)
+class Remarks:
+    slips: list[SlippedLines]
+    doubts: list[Doubts]
+    notes: list[str]
+
+
+def filter_and_inspect(config: ConfigRows) -> Remarks:
+    """A row that fails several filters is logged under the first."""
+    sides = Sides.of(config.all_rows, config.config.languages)
+    # Before the filters, which would take rows out of a slipped stretch and hide its pattern.
+    slips = _slipped_lines(config, sides)
+    for kind in FILTERS:
+        for setting, asked in _settings(config, kind):
+            _drop(config, kind, setting, kind.hits(_still_kept(config, sides), setting), asked)
+    return Remarks(slips, _doubts(config, _still_kept(config, sides)), _passed_over(config))
+
+
+def _still_kept(config: ConfigRows, sides: Sides) -> Sides:
+    splits = np.full(len(config.kept), ABSENT, np.int32)
+    for number, split in enumerate(SPLITS):
+        splits[config.positions(split)] = number
+    return replace(sides, splits=splits)
+
+
+def _settings(config: ConfigRows, kind: Filter) -> list[tuple[Any, Array]]:
+    """Each setting that a filter has among the sources, and which rows it is for."""
+    inherited = Filters.model_validate(config.config.filters.model_dump(exclude_unset=True))
+    by_source = [
+        split not in config.frozen and getattr(source.source, "filters", Filters()).setting(kind, inherited)
+        for split, source in config.sources
+    ]
+    distinct = [setting for place, setting in enumerate(by_source) if setting and setting not in by_source[:place]]
+    sizes = np.diff(config.source_offsets)
+    return [(setting, np.repeat([own == setting for own in by_source], sizes)) for setting in distinct]
+
+
+def _drop(config: ConfigRows, kind: Filter, setting: Any, hits: Hits, asked: Array) -> None:
+    if hits.matches is not None:
+        # Of two rows that clash, the one from a source without the filter stays, even if it comes later.
+        in_order = asked[hits.rows]
+        rows, matches = np.where(in_order, hits.rows, hits.matches), np.where(in_order, hits.matches, hits.rows)
+        hits = Hits(rows, hits.scores, matches)
+    hits = hits.only(asked[hits.rows])
+    config.drop(hits.rows, as_findings(config.all_rows, hits, kind.name, kind.limit(setting) if kind.limit else None))
+
+
+def _doubts(config: ConfigRows, sides: Sides) -> list[Doubts]:
+    found, doubts = find_doubts(sides), []
+    for (_, source), (start, end) in zip(config.sources, pairwise(config.source_offsets), strict=True):
+        own = {kind: hits.only((hits.rows >= start) & (hits.rows < end)) for kind, hits in found.items()}
+        doubts.append(Doubts(config.name, source.name, getattr(source, "sheets", {}), config.all_rows, own))
+    return [source for source in doubts if source.counts]
+
+
+def _passed_over(config: ConfigRows) -> list[str]:
+    return [
+        f"{source.inputs[0].file} also has text in {', '.join(map(repr, source.passed_over))}, which was not read; "
+        "if that holds the right text, name it in the source's `columns`"
+        for _, source in config.sources
+        if getattr(source, "passed_over", None)
+    ]
+
+
+def _slipped_lines(config: ConfigRows, sides: Sides) -> list[SlippedLines]:
+    found = []
+    for start, end in pairwise(config.source_offsets if len(sides.columns) == 2 else []):
+        rows = start + np.flatnonzero(config.kept[start:end])
+        for first, last, shift in find_slips(*(column.lengths[rows] for column in sides.columns)):
+            lines = sides.rows.lines[rows[[first, last]]].tolist()
+            found.append(SlippedLines(sides.rows.files[rows[first]], lines[0], lines[1], shift))
+    return found
+
+
+def slipped_lines(config: ConfigRows) -> list[SlippedLines]:
+    return _slipped_lines(config, Sides.of(config.all_rows, config.config.languages))
+
+
+apply_filters = filter_and_inspect  # These two, and the rest of the file, go once `build` has moved.
+
+
+def drop_unusable(pool: ConfigRows) -> None:
     pool.reject(np.flatnonzero(np.concatenate([source.excluded for _, source in pool.sources])), "excluded")
     is_empty = np.logical_or.reduce([byte_lengths(column) == 0 for column in pool.all_rows.columns])
     for (_, source), part in zip(pool.sources, np.split(is_empty, pool.source_offsets[1:-1]), strict=True):
@@ -38,39 +122,7 @@ def drop_unusable(pool: Pool) -> None:
     pool.reject(positions[is_empty[positions]], "empty")
 
 
-def slipped_lines(pool: Pool) -> list[SlippedLines]:
-    """Runs before the filters, which would take rows out of a slipped stretch and hide its pattern."""
-    found = []
-    for start, end in zip(pool.source_offsets, pool.source_offsets[1:], strict=False):
-        rows = pool.all_rows.take(start + np.flatnonzero(pool.kept[start:end]))
-        if len(rows.columns) == 2:
-            for first, last, shift in find_slips(*(Texts.from_arrow(column).lengths for column in rows.columns)):
-                found.append(SlippedLines(rows.files[first], int(rows.lines[first]), int(rows.lines[last]), shift))
-    return found
-
-
-def apply_filters(pool: Pool) -> None:
-    """A row that fails several filters is logged under the first."""
-    wanted = pool.config.filters
-    for split in (split for split in SPLITS if split not in pool.frozen and wanted.model_fields_set):
-        positions = pool.positions(split)
-        columns = [Texts.from_arrow(column) for column in pool.rows(split).columns]
-        if wanted.dedup:
-            copies, originals = filters.duplicates(columns)
-            pool.reject_copies(positions[copies], positions[originals], "duplicate")
-        if wanted.length:
-            pool.reject(positions[filters.outside_length(columns, *wanted.length)], "length")
-        if wanted.target_script:
-            rows, shares = filters.outside_script(columns[-1], wanted.target_script.name, wanted.target_script.above)
-            pool.reject(positions[rows], "target_script", shares)
-        if wanted.identical:
-            pool.reject(positions[filters.identical(columns[0], columns[1])], "identical")
-        if wanted.length_ratio:
-            rows, ratios = filters.outside_ratio(columns[0], columns[1], wanted.length_ratio)
-            pool.reject(positions[rows], "length_ratio", ratios)
-
-
-def check_column_order(pool: Pool, policy: Policy) -> None:
+def check_column_order(pool: ConfigRows, policy: Policy) -> None:
     """Stop if a source is the other way round from the test set or, where there is none, from the first source."""
     if len(pool.config.languages) != 2 or pool.config.trust_columns:
         return

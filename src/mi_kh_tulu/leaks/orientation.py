@@ -9,14 +9,9 @@ from mi_kh_tulu.arrays import Array, ranges
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text import Forms, Lexicon, Texts
+from mi_kh_tulu.text import SCRIPTS, Forms, Lexicon, Texts, script_numbers
 
 _SAMPLED_REFERENCE_ROWS, _SAMPLED_EVALUATION_ROWS = 50, 2000
-_BLOCK_BITS = 7  # A script has a block or two of 128 code points.
-_BLOCKS = 0x110000 >> _BLOCK_BITS
-_FIRST_LETTER = 0x41
-_SCRIPT_OF_BLOCK = np.arange(_BLOCKS)
-_SCRIPT_OF_BLOCK[np.r_[0:7, 0x3C:0x3E, 0x40:0x58]] = 0  # Latin, with the punctuation and symbols that any script uses.
 _ENOUGH_ROWS = 3
 
 
@@ -52,7 +47,7 @@ class Orientation:
         source_tokens, target_tokens = (key.tokens()[0] for key in keys)
         self._words = Lexicon(Texts.concat([source_tokens, target_tokens]))
         self._word_side = _leaning(np.split(self._words.ids, [len(source_tokens)]), len(self._words))
-        self._block_side = _leaning([_blocks(key)[0] for key in keys], _BLOCKS)
+        self._script_side = _leaning([_scripts(key)[0] for key in keys], len(SCRIPTS))
 
     def votes(self, rows: Rows) -> Votes:
         if len(rows.columns) != 2:
@@ -67,8 +62,8 @@ class Orientation:
         tokens, offsets = keys.tokens()
         token_rows = np.repeat(np.arange(len(keys)), np.diff(offsets))
         by_words = np.bincount(token_rows, self._word_side[self._words.find(tokens)], len(keys))
-        blocks, block_rows = _blocks(keys)
-        by_script = np.bincount(block_rows, self._block_side[blocks], len(keys))
+        scripts, script_rows = _scripts(keys)
+        by_script = np.bincount(script_rows, self._script_side[scripts], len(keys))
         return np.sign(np.where(by_words != 0, by_words, by_script))
 
 
@@ -76,11 +71,11 @@ def _sampled_keys(rows: Rows, count: int) -> list[Texts]:
     return [Forms(column).key for column in rows.take(np.arange(0, len(rows), len(rows) // count + 1)).columns]
 
 
-def _blocks(texts: Texts) -> tuple[Array, Array]:
-    """Roughly the script of each letter, and its row."""
+def _scripts(texts: Texts) -> tuple[Array, Array]:
+    """The script of each letter, and its row."""
     points, rows = texts.points[ranges(texts.starts, texts.lengths)], np.repeat(np.arange(len(texts)), texts.lengths)
-    letters = points >= _FIRST_LETTER
-    return _SCRIPT_OF_BLOCK[points[letters] >> _BLOCK_BITS], rows[letters]
+    scripts = script_numbers()[points]
+    return scripts[scripts > 0], rows[scripts > 0]
 
 
 def _leaning(sides: list[Array], count: int) -> Array:

@@ -1,4 +1,14 @@
-from . import filters as filters
+from .doubts import Doubts as Doubts
+from .doubts import as_findings as as_findings
+from .doubts import find_doubts as find_doubts
 from .embeddings import Similarity as Similarity
 from .embeddings import measure_similarity as measure_similarity
+from .filters.contact_details import has_contact_details as has_contact_details
+from .review import check_review_name as check_review_name
+from .review import write_workbook as write_workbook
+from .sides import Hits as Hits
+from .sides import Sides as Sides
 from .slips import find_slips as find_slips
+from .table import FILTERS as FILTERS
+from .table import Filter as Filter
+from .table import Filters as Filters

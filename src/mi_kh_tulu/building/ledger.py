@@ -1,1 +1,0 @@
-from mi_kh_tulu.building.config_rows import ConfigRows as Pool  # noqa: F401

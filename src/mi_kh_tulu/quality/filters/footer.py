@@ -1,0 +1,32 @@
+"""A total or a signature under the last row of a file or sheet."""
+
+import re
+
+import numpy as np
+
+from mi_kh_tulu.quality.sides import Hits, Sides
+
+_LAST_ROWS, _MOST_WORDS = 3, 5
+_COUNT = re.compile(r"(?:(?:grand |sub-?)?total|count|sum|(?:number|no\.?) of|rows|कुल|योग|ಒಟ್ಟು)(?!\w)", re.IGNORECASE)
+_SIGNATURE = re.compile(
+    r"(?:(?:translated|checked|reviewed|verified|prepared|approved|submitted) by|translator:|signature:|date:"
+    r"|end of (?:file|sheet|list|batch|document))(?!\w)",
+    re.IGNORECASE,
+)
+_FIGURE = re.compile(r"[\d,. ]+(?: (?:rows|lines|sentences|words|pairs))?", re.IGNORECASE)
+
+
+def find(sides: Sides) -> Hits:
+    kept = np.flatnonzero(sides.kept)
+    files, lines = sides.rows.files[kept], sides.rows.lines[kept]
+    ends = np.flatnonzero(np.append((files[1:] != files[:-1]) | (lines[1:] < lines[:-1]), True))
+    rows = kept[np.intersect1d(np.subtract.outer(ends, np.arange(_LAST_ROWS)), np.arange(len(kept)))]
+    return Hits(rows[np.array([_is_footer(*pair) for pair in sides.pairs(rows)], np.bool_)])
+
+
+def _is_footer(first: str, last: str) -> bool:
+    if len(first.split()) > _MOST_WORDS:
+        return False
+    if _SIGNATURE.match(first):
+        return True
+    return bool(_COUNT.match(first) and _FIGURE.fullmatch(re.sub(r"^\D*", "", last)))

@@ -1,0 +1,41 @@
+"""Rows whose target is a copy of the source, or a placeholder."""
+
+import re
+
+import numpy as np
+
+from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.quality.column import Column
+from mi_kh_tulu.quality.sides import Hits, Sides
+
+_PLACEHOLDER = re.compile(
+    r"\W*(?:n/a|tbd|todo|to do|pending|skip|skipped|null|xxx+|same|same as above|not translated)\W*"
+    r"|#(?:value!|ref!|name\?|error!)|\W+",
+    re.IGNORECASE,
+)
+_LONGEST_PLACEHOLDER = 16
+_COMPARED_BYTES, _LENGTH_SLACK = 8, 3
+# A name, a borrowed word or an address is rightly the same on both sides. A phrase has several plain words.
+_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\dA-Z_][^\s/@]*(?!\S)")
+_FEWEST_PLAIN_WORDS = 2
+
+
+def find(sides: Sides) -> Hits:
+    source, target = sides.columns
+    rows = np.flatnonzero((abs(source.lengths - target.lengths) <= _LENGTH_SLACK) & (source.scripts > 0))
+    rows = rows[(_beginnings(source, rows) == _beginnings(target, rows)).all(axis=1)]
+    copies = rows[np.array([_is_copy(*pair) for pair in sides.pairs(rows)], np.bool_)]
+    is_brief = (target.lengths <= _LONGEST_PLACEHOLDER) & ((target.scripts == 0) | (source.lengths > target.lengths))
+    placeholders = target.where(np.flatnonzero(is_brief & (source.scripts > 0)), _PLACEHOLDER.fullmatch)
+    return Hits(np.union1d(copies, placeholders))
+
+
+def _beginnings(column: Column, rows: Array) -> Array:
+    """The first bytes of each row, without the bit that tells ASCII capitals."""
+    data, starts, ends = column.utf8.take(rows).parts
+    return data[np.minimum(starts[:, None] + np.arange(_COMPARED_BYTES), ends[:, None] - 1)] | 0x20
+
+
+def _is_copy(source: str, target: str) -> bool:
+    is_same = source.lower().rstrip(" .!?।") == target.lower().rstrip(" .!?।")
+    return is_same and len(_PLAIN_WORD.findall(source)) >= _FEWEST_PLAIN_WORDS

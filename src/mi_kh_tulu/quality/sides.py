@@ -1,0 +1,62 @@
+"""What a filter is given, and what it gives back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.quality.column import Column
+from mi_kh_tulu.rows import Rows
+from mi_kh_tulu.text import ABSENT, Language, language
+
+
+@dataclass(frozen=True)
+class Sides:
+    """All rows of a config. A filter may name any of them: its caller passes over those that are already out."""
+
+    rows: Rows
+    columns: tuple[Column, ...]
+    languages: tuple[Language, ...]
+    splits: Array
+    """A number for each row's split, or `ABSENT` once it is dropped. Rows are compared only within a split."""
+
+    @classmethod
+    def of(cls, rows: Rows, languages: Sequence[str]) -> Self:
+        columns = tuple(map(Column, rows.columns))
+        return cls(rows, columns, tuple(map(language, languages)), np.zeros(len(rows), np.int32))
+
+    @property
+    def source(self) -> Column:
+        return self.columns[0]
+
+    @property
+    def target(self) -> Column:
+        """Of monolingual text, the only column."""
+        return self.columns[-1]
+
+    @property
+    def kept(self) -> Array:
+        return self.splits != ABSENT
+
+    def pairs(self, rows: Array) -> "zip[tuple[str, str]]":
+        return zip(self.source.strings(rows), self.target.strings(rows), strict=True)
+
+
+class Hits(NamedTuple):
+    """The rows that a filter names, ascending."""
+
+    rows: Array
+    scores: Array | None = None
+    matches: Array | None = None
+    """For each, the other row that it repeats or contradicts."""
+
+    def only(self, wanted: Array) -> "Hits":
+        scores, matches = (None if values is None else values[wanted] for values in (self.scores, self.matches))
+        return Hits(self.rows[wanted], scores, matches)
+
+
+def evenly(rows: Array, most: int) -> Array:
+    """A sample that needs no seed."""
+    return rows[:: len(rows) // most + 1]
