@@ -1,9 +1,12 @@
-"""Where batches are scanned: on this machine's threads, or on a Dask cluster."""
+"""Where jobs run: on this machine's threads, or on a Dask cluster."""
 
 import os
+import pickle
+import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -12,43 +15,64 @@ from mi_kh_tulu.errors import InputError, import_extra
 
 Result = TypeVar("Result")
 
-# One thread reads, and cannot feed more than this; each further thread would only hold memory.
-MOST_THREADS = 6
 CONNECT_SECONDS = 10
+
+_thread = threading.local()
 
 
 @dataclass(frozen=True)
 class Workers:
     submit: Callable[..., Any]
-    index: Any
+    shared: Any
+    """The first argument of every job, which a cluster is sent only once."""
     count: int
+    cluster: Any = None
 
     def map(self, method: Callable[..., Result], jobs: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, Result]]:
-        """Each job's batch and result, in order. Jobs are drawn only as workers free up, so memory stays flat."""
+        """Each job's first item and result, in order. Jobs are drawn only as workers free up, so memory stays flat."""
         running: deque[tuple[Any, Any]] = deque()
         for job in jobs:
-            running.append((job[0], self.submit(method, self.index, *job)))
-            if len(running) > self.count + 1:
-                batch, future = running.popleft()
-                yield batch, future.result()
-        for batch, future in running:
-            yield batch, future.result()
+            running.append((job[0], self.submit(method, self.shared, *job)))
+            if len(running) >= 2 * self.count:
+                first, future = running.popleft()
+                yield first, future.result()
+        for first, future in running:
+            yield first, future.result()
+
+    def agree(self, look: Callable[..., Any], *arguments: Any) -> bool:
+        """Whether every worker sees what this process sees."""
+        if self.cluster is None:
+            return True
+        here = look(*arguments)
+        return all(there == here for there in self.cluster.run(look, *arguments, on_error="return").values())
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def stop_if_cancelled() -> None:
+    """For a long job to call now and then, because nothing can interrupt a thread from outside."""
+    if hasattr(_thread, "cancelled") and _thread.cancelled.is_set():
+        raise CancelledError
 
 
 @contextmanager
-def workers(index: Any, scheduler: str | None = None) -> Iterator[Workers]:
-    if scheduler is None:
-        count = min(_cores(), MOST_THREADS)
-        pool = ThreadPoolExecutor(count)
-        try:
-            yield Workers(pool.submit, index, count)
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return
+def workers(shared: Any, scheduler: str | None = None) -> Iterator[Workers]:
+    with _threads(shared) if scheduler is None else _cluster(shared, scheduler) as pool:
+        yield pool
+
+
+@contextmanager
+def _threads(shared: Any) -> Iterator[Workers]:
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cancelled = threading.Event()
+    pool = ThreadPoolExecutor(count, initializer=lambda: setattr(_thread, "cancelled", cancelled))
+    try:
+        yield Workers(pool.submit, shared, count)
+    finally:
+        cancelled.set()
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _cluster(shared: Any, scheduler: str) -> Iterator[Workers]:
     distributed = import_extra("distributed", "dask")
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -60,6 +84,11 @@ def workers(index: Any, scheduler: str | None = None) -> Iterator[Workers]:
         return client.submit(function, *arguments, pure=False)
 
     with client:
-        # A task rather than scattered data, so that Dask can build it again if its worker dies.
-        shared = submit(type(index), index.evaluation, index.policy)
-        yield Workers(submit, shared, 2 * sum(client.nthreads().values()))
+        # A task rather than scattered data, so that Dask can make it again if its worker dies.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            on_workers = submit(pickle.loads, pickle.dumps(shared))
+        try:
+            yield Workers(submit, on_workers, sum(client.nthreads().values()), client)
+        except distributed.KilledWorker as error:
+            raise InputError(f"several workers died on the same job, perhaps for want of memory: {error}") from error
