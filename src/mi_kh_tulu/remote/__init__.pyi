@@ -1,4 +1,5 @@
 from .download import Fetcher as Fetcher
+from .download import cache_folder as cache_folder
 from .download import is_remote as is_remote
 from .download import public_name as public_name
 from .hub import HUB_SCHEME as HUB_SCHEME

@@ -17,6 +17,10 @@ from mi_kh_tulu.remote.passwords import without_password
 _TIMEOUT_SECONDS = 60
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mi_kh_tulu")
+
+
 def is_remote(address: str) -> bool:
     return address.startswith((HUB_SCHEME, "https://", "http://"))
 
@@ -65,8 +69,7 @@ def _download(url: str, sha256: str | None) -> Path:
     from http.client import HTTPException, IncompleteRead, InvalidURL
     from urllib.request import Request, urlopen
 
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    path = Path(home, "mi_kh_tulu", sha256 or "url-" + hashlib.sha256(url.encode()).hexdigest())
+    path = cache_folder() / (sha256 or "url-" + hashlib.sha256(url.encode()).hexdigest())
     if sha256 and path.exists() and sha256_of(path) == sha256:
         return path
     try:
