@@ -35,6 +35,10 @@ class Folder(ABC):
     def local(self, path: str) -> Path: ...
 
     @abstractmethod
+    def address(self, path: str) -> str:
+        """Where any `fsspec` reader finds the file."""
+
+    @abstractmethod
     def stream(self, path: str) -> BinaryIO:
         """The open file, without waiting for all of it to be downloaded."""
 
@@ -111,6 +115,9 @@ class LocalFolder(Folder):
     def local(self, path: str) -> Path:
         return self.root / path
 
+    def address(self, path: str) -> str:
+        return str(self._absolute / path)
+
     def stream(self, path: str) -> BinaryIO:
         return (self._absolute / path).open("rb")
 
@@ -135,6 +142,9 @@ class HubFolder(Folder):
 
     def local(self, path: str) -> Path:
         return HubAddress(self.repo, self.commit, path).download(self._token)
+
+    def address(self, path: str) -> str:
+        return f"{self.name}@{self.commit}/{path}"
 
     def stream(self, path: str) -> BinaryIO:
         return HubAddress(self.repo, self.commit, path).stream(self._token)
