@@ -9,10 +9,12 @@ from mi_kh_tulu.text import language
 
 
 def owner_of(path: str, configs: Mapping[str, ConfigRecord]) -> str | None:
-    """The one config that the name fits best. None if it fits none, or several equally well."""
-    if not path.startswith(f"{LOGS}/"):
-        return None
-    words = _words(path.removeprefix(f"{LOGS}/"))
+    return config_named(path.removeprefix(f"{LOGS}/"), configs) if path.startswith(f"{LOGS}/") else None
+
+
+def config_named(text: str, configs: Mapping[str, ConfigRecord]) -> str | None:
+    """The one config that a file name or label fits best. None if it fits none, or several equally well."""
+    words = _words(text)
     named = {language(word).code for word in words}
     says_monolingual = any(word.startswith("mono") for word in words)
 
