@@ -10,30 +10,28 @@ from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.leaks import Orientation, Policy, ReversedColumnsError
-from mi_kh_tulu.quality import FILTERS, Doubts, Filter, Filters, Hits, Sides, as_findings, find_doubts, find_slips
+from mi_kh_tulu.quality import (
+    FILTERS,
+    Doubts,
+    Filter,
+    Filters,
+    Hits,
+    Sides,
+    SlippedLines,
+    UnjudgedLines,
+    as_findings,
+    find_doubts,
+    find_slips,
+)
 from mi_kh_tulu.release import SPLITS
 from mi_kh_tulu.rows import byte_lengths
 from mi_kh_tulu.text import ABSENT
 
 
 @dataclass(frozen=True)
-class SlippedLines:
-    file: str
-    first_line: int
-    last_line: int
-    shift: int | None
-
-    def __str__(self) -> str:
-        by = f" by {abs(self.shift)} row(s)" if self.shift else ""
-        return (
-            f"{self.file}, lines {self.first_line} to {self.last_line}: the two sides seem to have slipped{by}; "
-            f"if so, add `exclude_rows = [[{self.first_line}, {self.last_line}]]` to the source"
-        )
-
-
-@dataclass(frozen=True)
 class Remarks:
     slips: list[SlippedLines]
+    unjudged: list[UnjudgedLines]
     doubts: list[Doubts]
     notes: list[str]
 
@@ -42,11 +40,11 @@ def filter_and_inspect(config: ConfigRows) -> Remarks:
     """A row that fails several filters is logged under the first."""
     sides = Sides.of(config.all_rows, config.config.languages)
     # Before the filters, which would take rows out of a slipped stretch and hide its pattern.
-    slips = _slipped_lines(config, sides)
+    slips, unjudged = find_slips(_still_kept(config, sides))
     for kind in FILTERS:
         for setting, asked in _settings(config, kind):
             _drop(config, kind, setting, kind.hits(_still_kept(config, sides), setting), asked)
-    return Remarks(slips, _doubts(config, _still_kept(config, sides)), _passed_over(config))
+    return Remarks(slips, unjudged, _doubts(config, _still_kept(config, sides)), _passed_over(config))
 
 
 def _still_kept(config: ConfigRows, sides: Sides) -> Sides:
@@ -95,18 +93,8 @@ def _passed_over(config: ConfigRows) -> list[str]:
     ]
 
 
-def _slipped_lines(config: ConfigRows, sides: Sides) -> list[SlippedLines]:
-    found = []
-    for start, end in pairwise(config.source_offsets if len(sides.columns) == 2 else []):
-        rows = start + np.flatnonzero(config.kept[start:end])
-        for first, last, shift in find_slips(*(column.lengths[rows] for column in sides.columns)):
-            lines = sides.rows.lines[rows[[first, last]]].tolist()
-            found.append(SlippedLines(sides.rows.files[rows[first]], lines[0], lines[1], shift))
-    return found
-
-
 def slipped_lines(config: ConfigRows) -> list[SlippedLines]:
-    return _slipped_lines(config, Sides.of(config.all_rows, config.config.languages))
+    return find_slips(_still_kept(config, Sides.of(config.all_rows, config.config.languages)))[0]
 
 
 apply_filters = filter_and_inspect  # These two, and the rest of the file, go once `build` has moved.

@@ -8,7 +8,9 @@ from .review import check_review_name as check_review_name
 from .review import write_workbook as write_workbook
 from .sides import Hits as Hits
 from .sides import Sides as Sides
-from .slips import find_slips as find_slips
+from .slips.find import SlippedLines as SlippedLines
+from .slips.find import UnjudgedLines as UnjudgedLines
+from .slips.find import find_slips as find_slips
 from .table import FILTERS as FILTERS
 from .table import Filter as Filter
 from .table import Filters as Filters

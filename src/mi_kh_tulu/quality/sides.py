@@ -40,6 +40,13 @@ class Sides:
     def kept(self) -> Array:
         return self.splits != ABSENT
 
+    def files(self) -> list[Array]:
+        """The kept rows of each file or sheet."""
+        kept = np.flatnonzero(self.kept)
+        files, lines = self.rows.files[kept], self.rows.lines[kept]
+        starts = 1 + np.flatnonzero((files[1:] != files[:-1]) | (lines[1:] < lines[:-1]))
+        return np.split(kept, starts) if len(kept) else []
+
     def pairs(self, rows: Array) -> "zip[tuple[str, str]]":
         return zip(self.source.strings(rows), self.target.strings(rows), strict=True)
 

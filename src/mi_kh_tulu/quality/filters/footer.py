@@ -17,10 +17,7 @@ _FIGURE = re.compile(r"[\d,. ]+(?: (?:rows|lines|sentences|words|pairs))?", re.I
 
 
 def find(sides: Sides) -> Hits:
-    kept = np.flatnonzero(sides.kept)
-    files, lines = sides.rows.files[kept], sides.rows.lines[kept]
-    ends = np.flatnonzero(np.append((files[1:] != files[:-1]) | (lines[1:] < lines[:-1]), True))
-    rows = kept[np.intersect1d(np.subtract.outer(ends, np.arange(_LAST_ROWS)), np.arange(len(kept)))]
+    rows = np.array([row for rows in sides.files() for row in rows[-_LAST_ROWS:]], np.int64)
     return Hits(rows[np.array([_is_footer(*pair) for pair in sides.pairs(rows)], np.bool_)])
 
 

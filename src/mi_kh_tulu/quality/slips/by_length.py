@@ -1,51 +1,39 @@
-"""Find where the two sides of a corpus have slipped, from sentence lengths alone."""
-
-from typing import NamedTuple
+"""Find slips from the correlation of sentence lengths."""
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.quality.slips.slip import SHIFTS, Slip, Verdict, window_means
 
 WINDOW = 50
 ALIGNED_ABOVE = 0.5
 """Aligned real text correlates at 0.72 or more in a window, and text shifted by one at 0.47 or less."""
-SHIFTS = (1, -1, 2, -2, 3, -3)
-_SHIFT_FITS_ABOVE, _SHIFT_GAINS = 0.7, 0.35
+_FITS_ABOVE, _SHIFT_GAINS = 0.7, 0.35
 _SENTENCE_LENGTH, _LENGTH_SPREAD = 25, 0.2
-
-
-class Slip(NamedTuple):
-    first: int
-    last: int
-    shift: int | None
-    """How many rows later each source's translation stands, if that is clear."""
-
-
-def _window_means(values: Array) -> Array:
-    sums = np.concatenate([[0], np.cumsum(values)])
-    means: Array = (sums[WINDOW:] - sums[:-WINDOW]) / WINDOW
-    return means
 
 
 def _correlations(first: Array, second: Array) -> tuple[Array, Array]:
     """For each window, the correlation and the smaller of the two standard deviations."""
-    first_mean, second_mean = _window_means(first), _window_means(second)
+    first_mean, second_mean = window_means(first, WINDOW), window_means(second, WINDOW)
     spreads = [
-        np.sqrt(np.maximum(_window_means(x * x) - m * m, 1e-9)) for x, m in ((first, first_mean), (second, second_mean))
+        np.sqrt(np.maximum(window_means(x * x, WINDOW) - m * m, 1e-9))
+        for x, m in ((first, first_mean), (second, second_mean))
     ]
-    return (_window_means(first * second) - first_mean * second_mean) / (spreads[0] * spreads[1]), np.minimum(*spreads)
+    return (window_means(first * second, WINDOW) - first_mean * second_mean) / (spreads[0] * spreads[1]), np.minimum(
+        *spreads
+    )
 
 
-def find_slips(source_lengths: Array, target_lengths: Array) -> list[Slip]:
-    """Stretches of rows, from 0 and inclusive, whose lengths do not go together."""
+def judge(source_lengths: Array, target_lengths: Array) -> Verdict:
+    """Stretches of rows whose lengths do not go together."""
     if len(source_lengths) < WINDOW:
-        return []
+        return Verdict([], np.zeros(len(source_lengths), np.bool_))
     source, target = np.log1p(source_lengths), np.log1p(target_lengths)
     straight, spread = _correlations(source, target)
     shifted = np.stack([_correlations(source, np.roll(target, -shift))[0] for shift in SHIFTS])
-    better = (shifted.max(axis=0) > _SHIFT_FITS_ABOVE) & (shifted.max(axis=0) > straight + _SHIFT_GAINS)
+    better = (shifted.max(axis=0) > _FITS_ABOVE) & (shifted.max(axis=0) > straight + _SHIFT_GAINS)
     # The lengths of single words, or of rows that are all alike, say too little to be judged on their own.
-    telling = (_window_means(np.minimum(source, target)) > np.log(_SENTENCE_LENGTH)) & (spread > _LENGTH_SPREAD)
+    telling = (window_means(np.minimum(source, target), WINDOW) > np.log(_SENTENCE_LENGTH)) & (spread > _LENGTH_SPREAD)
     suspect = (straight < ALIGNED_ABOVE) & (better | telling)
 
     slips = []
@@ -61,7 +49,7 @@ def find_slips(source_lengths: Array, target_lengths: Array) -> list[Slip]:
         shift = SHIFTS[int(shifted[:, run].sum(axis=1).argmax())]
         first, end = max(first - WINDOW, 0), min(end + WINDOW, len(source))
         slips.append(_narrowed(source, target, first, end, shift))
-    return slips
+    return Verdict(slips, np.pad(straight > _FITS_ABOVE, (WINDOW // 2, WINDOW // 2 - 1), "edge"))
 
 
 def _narrowed(source: Array, target: Array, first: int, end: int, shift: int) -> Slip:

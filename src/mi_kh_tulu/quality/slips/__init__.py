@@ -1,0 +1,1 @@
+"""Find where the two sides of a corpus have slipped against each other."""
