@@ -1,8 +1,12 @@
+from .audit import ALL_TRAIN as ALL_TRAIN
+from .audit import CROSS_LEAK as CROSS_LEAK
 from .audit import Audit as Audit
+from .audit import Comparison as Comparison
 from .audit import as_validation_leak as as_validation_leak
 from .audit import audit as audit
-from .by_language import CROSS_LEAK as CROSS_LEAK
+from .audit import is_copy as is_copy
 from .by_language import shared_languages as shared_languages
+from .data_files import DataFile as DataFile
 from .data_files import DataFiles as DataFiles
 from .data_files import Survey as Survey
 from .data_files import measure as measure

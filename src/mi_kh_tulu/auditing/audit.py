@@ -1,17 +1,38 @@
 """Recompute every overlap between a release's splits, from its files alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
 
-from mi_kh_tulu.auditing.by_language import CROSS_LEAK, shared_languages
 from mi_kh_tulu.auditing.data_files import DataFiles
-from mi_kh_tulu.leaks import Batch, Policy, ReversedColumnsError, as_batches, find_leaks, index_of, scan
+from mi_kh_tulu.leaks import (
+    CRITERIA,
+    Index,
+    Orientation,
+    Policy,
+    ReversedColumnsError,
+    as_batches,
+    find_leaks,
+    index_of,
+    scan,
+)
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import TEST, TRAIN, VALIDATION, Folder
+from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text import Forms, length_counts
 
 ALL_TRAIN = "all train sets"
+CROSS_LEAK = "cross_leak"
+_COPY_NAMES = {name for c in CRITERIA if c.is_copy for name in (c.name, c.validation_name)}
+
+
+def is_copy(leak: Finding) -> bool:
+    """As opposed to a similar row."""
+    return (leak.cause or leak.criterion) in _COPY_NAMES
+
+
+def as_validation_leak(leak: Finding, policy: Policy) -> Finding:
+    names = {c.name: c.validation_name for held in policy.for_releases for c in held.criteria}
+    return replace(leak, criterion=names[leak.criterion])
 
 
 @dataclass(frozen=True)
@@ -21,7 +42,17 @@ class Comparison:
     reference: str
     leaks: list[Finding]
     tolerated: bool = False
-    """Overlap between two frozen splits, which nothing may mend."""
+    """Overlap between two evaluation splits that may not change, so that nothing can mend it."""
+    rows: int = 0
+    """The rows of `split`."""
+
+    @property
+    def copies(self) -> int:
+        return sum(map(is_copy, self.leaks))
+
+    @property
+    def similar(self) -> int:
+        return len(self.leaks) - self.copies
 
 
 @dataclass
@@ -37,70 +68,92 @@ class Audit:
         return [comparison for comparison in self.comparisons if comparison.leaks and not comparison.tolerated]
 
 
-def as_validation_leak(leak: Finding, policy: Policy) -> Finding:
-    return replace(leak, criterion=next(c.validation_name for c in policy.criteria if c.name == leak.criterion))
-
-
-class Auditor:
+class _Auditor:
     def __init__(self, folder: Folder, files: DataFiles, policy: Policy) -> None:
         self._folder, self._files, self._policy = folder, files, policy
-        self._rows = cache(lambda config, split: folder.corpus(config, split).read_all())
-        self.audit = Audit(policy)
-        for config in files:
-            # The published release's claim covers its parallel configs only.
-            if policy.is_strict or len(folder.manifest.configs[config].languages) == 2:
-                self._within(config)
-        if policy.is_strict:
-            self._across()
+        self._evaluation = {
+            config: {split: rows for split in (TEST, VALIDATION) if split in splits and (rows := splits[split].content)}
+            for config, splits in files.items()
+        }
+        self._audit = Audit(policy, lengths={config: {} for config in files})
 
-    def _evaluation_splits(self, config: str) -> list[str]:
-        return [split for split in (TEST, VALIDATION) if split in self._files[config]]
+    def run(self) -> Audit:
+        everything = [rows for splits in self._evaluation.values() for rows in splits.values()]
+        trained = [config for config in self._files if TRAIN in self._files[config]]
+        is_across = self._policy.is_strict and self._folder.manifest.cross_leak and everything and trained
+        shared = index_of(everything, self._policy) if is_across else None
+        from_train = {config: self._leaks_from_train(config, shared) for config in trained}
+        for config, splits in self._evaluation.items():
+            for split, rows in reversed(splits.items()):
+                self._audit.lengths[config][split] = length_counts(*map(Forms, rows.columns)).tolist()
+            if self._policies(config):
+                self._compare_within(config, from_train.get(config))
+            if shared:
+                self._compare_across(config, from_train)
+        return self._audit
 
-    def _train(self, config: str, column: int | None = None) -> Iterator[Batch]:
-        if TRAIN in self._files[config]:
-            parts = (chunk.rows for chunk in self._folder.corpus(config, TRAIN).chunks())
-            yield from as_batches(rows if column is None else rows.column(column) for rows in parts)
+    def _policies(self, config: str) -> list[Policy]:
+        """The claim of the published release covers its parallel configs only."""
+        is_parallel = len(self._folder.manifest.configs[config].languages) == 2
+        return [policy for policy in self._policy.for_releases if policy.is_strict or is_parallel]
 
-    def _within(self, config: str) -> None:
-        record, splits = self._folder.manifest.configs[config], self._evaluation_splits(config)
-        evaluation = {split: self._rows(config, split) for split in splits}
-        lengths = {split: length_counts(*map(Forms, rows.columns)).tolist() for split, rows in evaluation.items()}
-        if evaluation and TRAIN in self._files[config]:
-            index = index_of(evaluation.values(), self._policy)
-            try:
-                findings = scan(index, self._train(config), trust_columns=record.trust_columns)
-            except ReversedColumnsError as error:
-                self.audit.faults.append(str(error))
-                findings = scan(index, self._train(config))
-            lengths[TRAIN], leaks = findings.lengths.tolist(), index.leaks(findings).values()
+    def _leaks_from_train(self, config: str, shared: Index | None) -> list[Finding]:
+        """`shared` holds the evaluation rows of all configs, so that one scan serves every comparison."""
+        own, leaks = list(self._evaluation[config].values()), []
+        for policy in self._policies(config):
+            index = shared if shared and policy.is_strict else index_of(own, policy) if own else None
+            if index:
+                train = (chunk.rows for chunk in self._folder.corpus(config, TRAIN).chunks())
+                findings = scan(index, as_batches(self._oriented(config, train) if policy == self._policy else train))
+                self._audit.lengths[config][TRAIN] = findings.lengths.tolist()
+                leaks += index.leaks(findings).values()
+        return leaks
+
+    def _oriented(self, config: str, train: Iterable[Rows]) -> Iterator[Rows]:
+        """Passes the rows on, and notes a fault if their columns are the other way round from the benchmark's."""
+        own = list(self._evaluation[config].values())
+        is_open = bool(own) and not self._folder.manifest.configs[config].trust_columns
+        orientation = Orientation(own, self._policy)
+        for number, rows in enumerate(batch for part in train for batch in part.batches()):
+            if is_open and orientation.votes(rows).looks_reversed(is_first_batch=number == 0):
+                self._audit.faults.append(str(ReversedColumnsError(rows)))
+                is_open = False
+            yield rows
+
+    def _compare_within(self, config: str, from_train: list[Finding] | None) -> None:
+        splits = self._evaluation[config]
+        if from_train is not None:
             for split in splits:
-                own = [leak for leak in leaks if leak.row.file == self._files[config][split].path]
-                self.audit.comparisons.append(Comparison(config, split, TRAIN, own))
+                self._add(config, split, TRAIN, from_train)
         if len(splits) == 2:
-            index = index_of([evaluation[TEST]], self._policy)
-            leaks = find_leaks(index, as_batches([evaluation[VALIDATION]])).values()
-            renamed = [as_validation_leak(leak, self._policy) for leak in leaks]
-            self.audit.comparisons.append(Comparison(config, TEST, VALIDATION, renamed, record.frozen))
-        self.audit.lengths[config] = dict(reversed(lengths.items()))
+            leaks = [
+                as_validation_leak(leak, policy)
+                for policy in self._policies(config)
+                for leak in find_leaks(index_of([splits[TEST]], policy), as_batches([splits[VALIDATION]])).values()
+            ]
+            self._add(config, TEST, VALIDATION, leaks)
 
-    def _across(self) -> None:
-        """Rows that leak from the union of all train sets in a language, but not from their own alone."""
-        leaks: dict[str, dict[int, Finding]] = {}
-        languages = {config: self._folder.manifest.configs[config].languages for config in self._files}
-        for places in shared_languages(languages).values():
-            wholes = [(self._rows(c, split), column) for c, column in places for split in self._evaluation_splits(c)]
-            if wholes:
-                index = index_of((rows.column(column) for rows, column in wholes), self._policy)
-                train = (batch for config, column in places for batch in self._train(config, column))
-                for leak in find_leaks(index, train).values():
-                    leaks.setdefault(leak.row.file, {}).setdefault(leak.row.line, replace(leak, criterion=CROSS_LEAK))
-        known = {leak.row[:2] for c in self.audit.comparisons if c.reference == TRAIN for leak in c.leaks}
-        for config, files in self._files.items():
-            for split in self._evaluation_splits(config):
-                found = sorted(leaks.get(files[split].path, {}).items())
-                new = [leak for _, leak in found if leak.row[:2] not in known]
-                self.audit.comparisons.append(Comparison(config, split, ALL_TRAIN, new))
+    def _compare_across(self, config: str, from_train: dict[str, list[Finding]]) -> None:
+        """Rows that leak from another config's train set, and not from their own."""
+        known = {leak.row[:2] for leak in from_train.get(config, ())}
+        leaks = [
+            replace(leak, criterion=CROSS_LEAK, cause=leak.criterion)
+            for found in from_train.values()
+            for leak in found
+            if leak.row[:2] not in known
+        ]
+        for split in self._evaluation[config]:
+            self._add(config, split, ALL_TRAIN, sorted(leaks, key=is_copy, reverse=True))
+
+    def _add(self, config: str, split: str, reference: str, leaks: list[Finding]) -> None:
+        """Of the `leaks`, takes the first of each row of this split."""
+        file = self._files[config][split]
+        first = {leak.row.line: leak for leak in reversed(leaks) if leak.row.file == file.path}
+        tolerated = reference == VALIDATION and self._folder.manifest.configs[config].tolerates_overlap
+        in_order = [first[line] for line in sorted(first)]
+        self._audit.comparisons.append(Comparison(config, split, reference, in_order, tolerated, file.rows))
 
 
 def audit(folder: Folder, files: DataFiles, policy: Policy) -> Audit:
-    return Auditor(folder, files, policy).audit
+    """Holds the release to every policy of `policy.for_releases`."""
+    return _Auditor(folder, files, policy).run()

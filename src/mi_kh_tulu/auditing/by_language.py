@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from mi_kh_tulu.text import language
 
-CROSS_LEAK = "cross_leak"
-
 
 def shared_languages(languages: Mapping[str, Sequence[str]]) -> dict[str, list[tuple[str, int]]]:
     """For each language that fills more than one column, those columns as (config, column).

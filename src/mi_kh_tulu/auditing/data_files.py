@@ -1,14 +1,14 @@
 """Measure a release's data files, and check their format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from mi_kh_tulu.corpus import InputFile, Reading, Records
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.release import Folder
-from mi_kh_tulu.rows import has_text
-from mi_kh_tulu.text import main_script
+from mi_kh_tulu.release import TRAIN, Folder
+from mi_kh_tulu.rows import Rows, has_text
+from mi_kh_tulu.text import Forms, main_script
 
 _CELL_OVERHEAD = 4  # What `datasets` adds to the size of each string.
 _ROWS_FOR_SCRIPT = 500
@@ -22,6 +22,13 @@ class DataFile:
     size: int
     cell_bytes: int
     scripts: tuple[str, ...]
+    content: Rows | None = field(default=None, repr=False, compare=False)
+    """The rows of an evaluation split. A train split is streamed instead."""
+
+    @property
+    def mean_tokens(self) -> list[float]:
+        """For each column of an evaluation split."""
+        return [float(Forms(column).token_counts.mean()) for column in self.content.columns] if self.content else []
 
 
 DataFiles = dict[str, dict[str, DataFile]]
@@ -37,13 +44,14 @@ def measure(file: InputFile, width: int) -> DataFile:
         faults = {
             "is blank": records.lines[~has_text(records.stored)],
             f"must have exactly {width - 1} tab(s)": records.lines[records.widths != width],
-            "starts with a byte-order mark": [1] * file.has_bom,
+            "starts with a byte-order mark": [1] if file.has_bom else [],
         }
         for byte, fault in ((b"\r", "has a CR; lines must end in LF alone"), (b"\0", "has a NUL character")):
             if (at := block.data.find(byte)) >= 0:
                 faults[fault] = [block.first_line + block.data.count(b"\n", 0, at)]
         if found := [(lines[0], order, fault) for order, (fault, lines) in enumerate(faults.items()) if len(lines)]:
-            raise InputError("{0}, line {1}: {3}".format(file.name, *min(found)))
+            line, _, fault = min(found)
+            raise InputError(f"{file.name}, line {line}: {fault}")
         scripts = scripts or tuple(map(main_script, map("".join, zip(*records.head(_ROWS_FOR_SCRIPT), strict=True))))
         cells = int(np.sum(records.widths))
         rows += len(records)
@@ -53,18 +61,20 @@ def measure(file: InputFile, width: int) -> DataFile:
     return DataFile(file.name, file.sha256, rows, file.path.stat().st_size, cell_bytes, scripts)
 
 
-def measure_each(folder: Folder) -> tuple[DataFiles, list[str]]:
-    """The well-formed data files that exist, and the faults of the others."""
+def measure_each(folder: Folder) -> tuple[DataFiles, dict[str, str]]:
+    """The well-formed data files that exist, and the fault of each of the others, by its path."""
     files: DataFiles = {}
-    faults = []
+    faults = {}
     for name, config in folder.manifest.configs.items():
         for split, path in folder.splits(name).items():
             if folder.has(path):
                 try:
                     measured = measure(InputFile(folder.local(path), path), len(config.languages))
+                    if split != TRAIN:
+                        measured = replace(measured, content=folder.corpus(name, split).read_all())
                     files.setdefault(name, {})[split] = measured
                 except InputError as error:
-                    faults.append(str(error))
+                    faults[path] = str(error)
     return files, faults
 
 
@@ -72,7 +82,7 @@ def measure_files(folder: Folder) -> DataFiles:
     """For jobs that cannot go on past a malformed file or with none."""
     files, faults = measure_each(folder)
     if faults or not files:
-        raise InputError(faults[0] if faults else f"{folder.name} has none of its data files")
+        raise InputError(next(iter(faults.values()), f"{folder.name} has none of its data files"))
     return files
 
 

@@ -4,3 +4,7 @@ from .card import card as card
 from .init import init as init
 from .install import check_stays_inside as check_stays_inside
 from .install import complete as complete
+from .recipe import read_recipe as read_recipe
+from .recipe_record import changed_inputs as changed_inputs
+from .recipe_record import changed_keys as changed_keys
+from .recipe_record import find_recipe as find_recipe

@@ -59,7 +59,7 @@ def adopt(source: Folder, stage: Path) -> Adoption:
     files = measure_files(source)
     old = source.manifest
     policy = old.policy or Policy("published")
-    manifest = old.model_copy(deep=True, update={"policy": policy, "signature": policy.signature})
+    manifest = old.model_copy(deep=True, update={"policy": policy, "signature": policy.signature, "adopted": True})
     manifest.configs = {name: config for name, config in manifest.configs.items() if name in files}
     manifest.outputs, manifest.earlier_logs = {}, {}
     manifest.repo = source.repo if isinstance(source, HubFolder) else old.repo

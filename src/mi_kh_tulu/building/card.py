@@ -1,16 +1,22 @@
-"""`card`: regenerate the card and metadata from the files that are there."""
+"""`card`: accept hand edits, and regenerate the card and metadata from the files that are there."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from mi_kh_tulu.auditing import measure_files, readings_of
+from mi_kh_tulu.building.edits import AcceptedEdit, accept_edits
 from mi_kh_tulu.building.install import check_stays_inside, locked
 from mi_kh_tulu.building.outputs import file_record, terms_of
 from mi_kh_tulu.building.recipe import read_recipe
+from mi_kh_tulu.building.recipe_record import changed_keys, find_recipe, record_keys
 from mi_kh_tulu.cards import make_card
 from mi_kh_tulu.corpus import Reading
+from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, write_whole
-from mi_kh_tulu.release import INFOS, MANIFEST, README, RECIPE, LocalFolder, local_folder
+from mi_kh_tulu.release import INFOS, MANIFEST, README, FileRecord, LocalFolder, Manifest, local_folder
+
+_RELEASE_KEYS = ("name", "version", "repo", "description", "citation", "homepage")
+_TERMS_KEYS = ("license", "credit", "redistribute")
 
 
 @dataclass(frozen=True)
@@ -19,34 +25,53 @@ class CardResult:
     configs: list[str]
     changed: list[str]
     readings: list[Reading]
+    edits: list[AcceptedEdit]
+    notes: list[str]
 
 
 def card(release: PathLike) -> CardResult:
-    """The checksums of data files are never refreshed: a file that was edited by hand stays its editor's."""
     folder = local_folder(release)
     with locked(folder.root):
         folder.require_finished()
-        _take_terms_from_recipe(folder)
-        made = make_card(folder, measure_files(folder))
+        for path in (README, INFOS, MANIFEST):
+            check_stays_inside(folder.root, path)
+        files, manifest = measure_files(folder), folder.recorded
+        recipe = find_recipe(folder.root, manifest) if manifest else None
+        if manifest and manifest.adopted and recipe:
+            _take_terms(manifest, recipe)
+        edits = accept_edits(folder, files) if manifest else []
+        made = make_card(folder, files)
         contents = {README: made.readme(folder.read(README)), INFOS: made.infos}
-        if folder.recorded:
-            folder.recorded.outputs[INFOS] = file_record(made.infos).model_copy(update={"rows": None})
-            contents[MANIFEST] = folder.recorded.to_bytes()
+        notes = _update_recipe(folder, recipe) if manifest and manifest.edits else []
+        if manifest:
+            manifest.outputs[INFOS] = FileRecord(sha256=file_record(made.infos).sha256)
+            contents[MANIFEST] = manifest.to_bytes()
         changed = [path for path, content in contents.items() if folder.read(path) != content]
         for path in changed:
-            check_stays_inside(folder.root, path)
-        for path in changed:
             write_whole(folder.local(path), contents[path])
-    return CardResult(folder.root, list(made.files), changed, readings_of(made.files))
+    return CardResult(folder.root, list(files), changed, readings_of(files), edits, notes)
 
 
-def _take_terms_from_recipe(folder: LocalFolder) -> None:
+def _take_terms(manifest: Manifest, path: Path) -> None:
     """An adopted release has not been built, so this is how it gets a licence or version that it lacked."""
-    manifest = folder.recorded
-    if not manifest or not folder.has(RECIPE) or any(config.sources for config in manifest.configs.values()):
-        return
-    recipe = read_recipe(folder.local(RECIPE))
-    manifest.version, manifest.repo = recipe.version, recipe.repo
+    recipe, changed = read_recipe(path), changed_keys(manifest, path)
+    for key in _RELEASE_KEYS:
+        setattr(manifest, key, getattr(recipe, key, None))
     for name in manifest.configs.keys() & recipe.configs.keys():
-        manifest.configs[name].terms = terms_of(name, recipe.configs[name])
-        manifest.configs[name].credit = recipe.configs[name].credit
+        record, config = manifest.configs[name], recipe.configs[name]
+        record.description = config.description
+        if any(f"configs.{name}.{key}" in changed for key in _TERMS_KEYS):
+            record.terms, record.credit = terms_of(name, config), config.credit
+    record_keys(manifest, path, _RELEASE_KEYS + _TERMS_KEYS)
+
+
+def _update_recipe(folder: LocalFolder, recipe: Path | None) -> list[str]:
+    """An edit that cannot be taken in now is taken in by the next build, which stops if it cannot do so either."""
+    from mi_kh_tulu.building.edited_rows import take_into_recipe
+
+    try:
+        if recipe and take_into_recipe(folder, recipe):
+            return [f"{recipe} now holds the edited rows, so later builds keep them."]
+    except InputError as error:
+        return [f"{recipe} does not hold the edited rows yet: {error}"]
+    return []

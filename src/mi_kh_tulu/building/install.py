@@ -5,6 +5,7 @@ last, and the pending manifest is removed. While it exists, `verify` rejects the
 knows which files it may replace.
 """
 
+import filecmp
 import json
 import shutil
 from collections.abc import Collection, Iterator
@@ -14,6 +15,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mi_kh_tulu.auditing import measure_files
+from mi_kh_tulu.building.edits import carry_edits
+from mi_kh_tulu.building.recipe_record import record_recipe, remember_recipe
 from mi_kh_tulu.cards import Card, make_card
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import WORK_PREFIX, sha256_of, write_whole
@@ -60,6 +63,26 @@ def complete(stage: Path, manifest: Manifest, readme: bytes | None) -> Card:
     return card
 
 
+def complete_build(stage: Path, manifest: Manifest, previous: LocalFolder, recipe: Path) -> Card:
+    """The same for a build, which records its recipe and keeps the hand edits of the release that it replaces."""
+    if previous.recorded:
+        manifest.taken_in = previous.recorded.taken_in
+        carry_edits(stage, manifest, previous)
+    record_recipe(manifest, recipe)
+    remember_recipe(previous.root, manifest, recipe)
+    return complete(stage, manifest, previous.read(README))
+
+
+def restored(previous: LocalFolder) -> list[str]:
+    """Notes on the missing files that a build writes again. To be called before the build is installed."""
+    outputs = previous.recorded.outputs if previous.recorded and not previous.has(PENDING) else {}
+    return [
+        f"{path} was missing, and is built again. To keep a deletion, delete the file and run `card` before `build`"
+        for path in outputs
+        if not previous.has(path)
+    ]
+
+
 def _ours(out: Path) -> dict[str, list[str]]:
     """The checksums that each path had when we wrote it."""
     folder = LocalFolder(out)
@@ -90,12 +113,15 @@ def install(stage: Path, out: Path, manifest: Manifest, inputs: Collection[Path]
     def is_ours(path: str) -> bool:
         return (out / path).is_file() and sha256_of(out / path) in ours.get(path, ())
 
-    for path in (*manifest.outputs, README, MANIFEST):
+    staged = manifest.outputs | {
+        path: record for path, record in manifest.earlier_logs.items() if (stage / path).is_file()
+    }
+    for path in (*staged, README, MANIFEST):
         check_stays_inside(out, path)
     for path in (path for path in manifest.outputs if (out / path).exists()):
         if is_input(out / path):
             raise InputError(f"{out / path} is an input of this build; move it, or build into another folder")
-        if not is_ours(path):
+        if not is_ours(path) and not filecmp.cmp(out / path, stage / path, shallow=False):
             raise InputError(
                 f"{out / path} was not written by `build`, or has been changed since, so it will not be replaced. "
                 "Move it, build into another folder, or take the release over with `init --from`"
@@ -105,10 +131,10 @@ def install(stage: Path, out: Path, manifest: Manifest, inputs: Collection[Path]
     for path in obsolete:
         check_stays_inside(out, path)
 
-    for path, record in manifest.outputs.items():
+    for path, record in staged.items():
         ours.setdefault(path, []).append(record.sha256)
     write_whole(stage / PENDING, json.dumps(ours, indent=2).encode())
-    for path in (PENDING, *manifest.outputs, README):
+    for path in (PENDING, *staged, README):
         (out / path).parent.mkdir(parents=True, exist_ok=True)
         (stage / path).replace(out / path)
     for path in obsolete:

@@ -8,27 +8,35 @@ if TYPE_CHECKING:
     from mi_kh_tulu.auditing import Audit
     from mi_kh_tulu.verifying import VerifyResult
 
-_NAMED_ROWS = 20
+_SHOWN_ROWS = 5
 
 
-def overlaps(audit: "Audit", *, only_leaks: bool = False) -> str:
+def overlaps(audit: "Audit") -> str:
+    """The comparisons in which a row leaks."""
     rows = [
-        [c.config, f"{c.split} vs {c.reference}" + " (frozen)" * c.tolerated, len(c.leaks)]
-        for c in sorted(audit.comparisons, key=lambda c: list(audit.lengths).index(c.config))
-        if c.leaks or not only_leaks
+        [c.config, f"{c.split} vs {c.reference}" + (" (frozen)" if c.tolerated else ""), c.rows, c.copies, c.similar]
+        for c in audit.comparisons
+        if c.leaks
     ]
-    return table(["config", "comparison", "leaking rows"], rows, text_columns=2) if rows else "No leaking row."
+    if rows:
+        return table(["config", "comparison", "rows", "copies", "similar"], rows, text_columns=2)
+    if not audit.comparisons:
+        return "There was no pair of splits to compare."
+    configs = ", ".join(dict.fromkeys(comparison.config for comparison in audit.comparisons))
+    return f"No leaking row in {len(audit.comparisons):,} comparison(s) of {configs}."
 
 
 def show_verification(result: "VerifyResult") -> None:
     show(result.verdict)
     for problem in result.problems:
         show(f"- {problem}")
-    if result.audit.comparisons:
+    if result.audit.comparisons or result.ok:
         show("\n" + overlaps(result.audit))
     for comparison in result.audit.failed:
         show(f"\n{comparison.config}, {comparison.split} vs {comparison.reference}:")
-        show("\n".join(map(example, comparison.leaks[:_NAMED_ROWS])))
-        if rest := comparison.leaks[_NAMED_ROWS:]:
+        show("\n".join(map(example, comparison.leaks[:_SHOWN_ROWS])))
+        if rest := comparison.leaks[_SHOWN_ROWS:]:
             show(f"and lines {', '.join(str(leak.row.line) for leak in rest)} of {rest[0].row.file}")
+    if remarks := [remark for remark in (result.advice, *result.notes) if remark]:
+        show("\n" + "\n".join(remarks))
     show(f"\n{result.audit.policy.signature}")

@@ -33,8 +33,11 @@ from .layout import languages_of as languages_of
 from .layout import locate as locate
 from .layout import log_path as log_path
 from .layout import log_paths as log_paths
+from .licences import Grant as Grant
+from .licences import binding_licences as binding_licences
 from .licences import combine as combine
 from .licences import licence_id as licence_id
+from .licences import licence_links as licence_links
 from .manifest import ConfigRecord as ConfigRecord
 from .manifest import DataPath as DataPath
 from .manifest import Edit as Edit
@@ -47,5 +50,7 @@ from .manifest import RepoId as RepoId
 from .manifest import SourceRecord as SourceRecord
 from .manifest import SplitRecord as SplitRecord
 from .manifest import Terms as Terms
+from .ownership import config_named as config_named
+from .ownership import owner_of as owner_of
 from .published import PUBLISHED as PUBLISHED
 from .published import REPO as REPO

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.leaks import RULES_VERSION, Policy
 from mi_kh_tulu.release.history import BenchmarkRecord, Erratum, OutsideRecord, VersionRecord
-from mi_kh_tulu.release.layout import DATA_PATH, MANIFEST, NAME, is_inside, log_paths
+from mi_kh_tulu.release.layout import DATA_PATH, INFOS, MANIFEST, NAME, is_inside, log_paths
 from mi_kh_tulu.remote import REPO_ID
 
 FORMAT_VERSION = 2
@@ -87,6 +87,8 @@ class ConfigRecord(BaseModel):
     languages: list[Name] = Field(min_length=1, max_length=2)
     description: str | None = None
     credit: str | None = None
+    citation: str | None = None
+    homepage: str | None = None
     terms: Terms = Field(default_factory=Terms)
     frozen: bool = False
     trust_columns: bool = False
@@ -111,8 +113,11 @@ class ConfigRecord(BaseModel):
 
 
 def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
-    """Version 2 only adds keys, and the default of each but `rules_version` describes a release of version 1."""
-    return stored | {"format_version": 2, "rules_version": 1} if stored["format_version"] == 1 else stored
+    """Version 2 only adds keys. The defaults of the others describe a release of version 1."""
+    if stored["format_version"] > 1:
+        return stored
+    adopted = not any(config.get("sources") for config in stored["configs"].values())
+    return stored | {"format_version": 2, "rules_version": 1, "adopted": adopted}
 
 
 class Manifest(BaseModel):
@@ -124,6 +129,8 @@ class Manifest(BaseModel):
     citation: str | None = None
     homepage: str | None = None
     sample: bool = False
+    adopted: bool = False
+    """Whether the files were taken over, and have not been built since."""
     rules_version: int = RULES_VERSION
     signature: str | None = None
     policy: Policy | None = None
@@ -156,11 +163,20 @@ class Manifest(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(f"{MANIFEST}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(f"{MANIFEST} is damaged, or was not written by mi_kh_tulu") from None
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json(indent=2, exclude_none=False).encode() + b"\n"
+
+    @property
+    def checksummed(self) -> dict[str, FileRecord]:
+        """The data files and logs. The card and metadata are checked by what they state instead."""
+        return {path: record for path, record in (self.outputs | self.earlier_logs).items() if path != INFOS}
+
+    def as_built(self, path: str) -> FileRecord | None:
+        """The record of an output before any hand edit."""
+        return self.edits[path].built if path in self.edits else self.outputs.get(path)
 
     def files_of(self, config: str) -> list[str]:
         """The data files and logs of one config."""

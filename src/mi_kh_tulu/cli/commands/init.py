@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> bool:
         ]
         show(table(["config", "split", "rows", "published", ""], sizes, text_columns=2))
         for audit in {audit.policy.name: audit for audit in (adoption.recorded, adoption.strict)}.values():
-            show(f"\nUnder `{audit.policy.name}`:\n{overlaps(audit, only_leaks=True)}")
+            show(f"\nUnder `{audit.policy.name}`:\n{overlaps(audit)}")
         show(
             f"\nThe release records `{adoption.recorded.policy.name}`. The recipe uses `strict` with frozen evaluation"
         )

@@ -1,10 +1,11 @@
-"""Recheck a release from its files alone."""
+"""Recheck a release: its files, its card, and the overlap between its splits."""
 
 from argparse import ArgumentParser, Namespace
 
 import mi_kh_tulu
 from mi_kh_tulu.cli.arguments import add_policy, add_report, policy_of
-from mi_kh_tulu.cli.display import progress, show_json, tell_readings
+from mi_kh_tulu.cli.display import progress, show_json
+from mi_kh_tulu.cli.reporting import save_report
 from mi_kh_tulu.cli.verification import show_verification
 
 
@@ -17,14 +18,14 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> bool:
     with progress("Verifying"):
         result = mi_kh_tulu.verify(arguments.release, policy=policy_of(arguments))
-    tell_readings(result.readings)
-    if arguments.report:
-        mi_kh_tulu.write_report(result, arguments.report)
+    save_report(result, arguments)
     if arguments.json:
         audit = result.audit
+        comparisons = [vars(c) | {"copies": c.copies, "similar": c.similar} for c in audit.comparisons]
         show_json(
-            ok=result.ok, signature=audit.policy.signature, problems=result.problems,
-            comparisons=audit.comparisons, files=result.readings,
+            ok=result.ok, signature=audit.policy.signature, rules_version=result.rules_version,
+            problems=result.problems, unchecked=result.unchecked, notes=result.notes, comparisons=comparisons,
+            files=result.readings,
         )  # fmt: skip
     else:
         show_verification(result)
