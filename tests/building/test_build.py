@@ -1,6 +1,5 @@
 import hashlib
 import json
-import shutil
 import tomllib
 from pathlib import Path
 
@@ -34,9 +33,10 @@ def test_every_row_of_the_sample_is_released_or_logged_and_every_criterion_is_pl
 
 
 def test_the_committed_release_is_what_its_recipe_builds():
-    shutil.copy(ROOT / "README.md", ".")
-    build(ROOT / "release.toml", out=".")
-    built = snapshot(".")
+    if not tomllib.loads((ROOT / "release.toml").read_text("utf-8")).get("sample"):
+        pytest.skip("the sample has been replaced by real data, which `verify` checks")
+    write("out/README.md", (ROOT / "README.md").read_bytes())
+    built = snapshot(build(ROOT / "release.toml", out="out").out)
     assert {path: (ROOT / path).read_bytes() for path in built} == built, "run `mi-kh-tulu build` and commit the result"
     assert {f"decontamination/{path.name}" for path in (ROOT / "decontamination").iterdir()} <= built.keys()
     ours = (ROOT / "release.toml").read_text().replace("src/mi_kh_tulu/sample/", "")
@@ -83,7 +83,7 @@ def test_test_size_keeps_the_lowest_hashes_in_their_first_order_and_never_tops_u
     assert [entry["criterion"] for entry in logged("test")] == ["surplus"] * 20
     result = build(recipe(train=ROWS[:30], test=ROWS[25:35], test_size=10))
     assert tsv(TULU / "test.tsv") == ROWS[30:35]
-    assert "5 clean rows, fewer than the 10" in result.notes[0]
+    assert "5 clean rows, fewer than the 10" in result.notes[1]
 
 
 def test_a_split_with_no_row_left_is_left_out_and_the_rest_still_verifies():
@@ -203,7 +203,7 @@ def test_thresholds_are_recorded_and_verified():
         ({"frozen": True, "test_size": 2}, "is frozen"),
         ({"filters": {"target_script": {"name": "Kanada"}}}, "not a Unicode script"),
         ({"filters": {"length": [1, 2]}}, "no row is left after the filters"),
-        ({"languages": ["en"]}, "found 2 column"),
+        ({"languages": ["en"], "validation": None, "test": None}, "found 2 column"),
         ({"files": {"train": "../train.tsv"}}, "plain name"),
     ],
 )

@@ -7,7 +7,6 @@ import pytest
 from helpers import card_table, log, pairs, process, recipe, require, tsv, write
 
 from mi_kh_tulu import build, verify
-from mi_kh_tulu.release.licences import combine
 
 ROWS = pairs(400)
 TULU = Path("out/TULU/ENG-TULU")
@@ -124,27 +123,6 @@ def test_configs_that_share_sentences_hold_out_the_same_ones_and_lose_no_row():
     assert set(tsv(TULU / "test.tsv")) < set(ROWS[:100])
     assert {row[0] for row in tsv(TULU / "test.tsv")} < {row[0] for row in tsv("out/MIZO/ENG-MIZO/benchmark.tsv")}
     assert verify("out").ok
-
-
-@pytest.mark.parametrize(
-    ("licences", "licence", "commercial", "reason"),
-    [
-        (["CC BY 4.0", "cc0"], "cc-by-4.0", True, None),
-        (["cc-by-2.0", "cc-by-sa-4.0"], "cc-by-sa-4.0", True, None),
-        (["mit", "cc-by-nc-4.0"], "cc-by-nc-4.0", False, None),
-        (["cc-by-4.0", "cc-by-nc-sa-4.0"], "cc-by-nc-sa-4.0", False, None),
-        (["cc-by-sa-4.0", "cc-by-nc-4.0"], "unknown", False, "no licence meets both"),
-        (["cc-by-sa-4.0", "cc-by-nc-sa-4.0"], "unknown", False, "no licence meets both"),
-        (["cc-by-4.0", None], "unknown", None, "source 1 is not stated"),
-        (["ask the author"], "unknown", None, "not one we know"),
-        (["cc-by-nd-4.0"], "unknown", None, "forbids changed copies"),
-        ([None], None, None, None),
-    ],
-)
-def test_terms_are_inherited(licences, licence, commercial, reason):
-    terms = combine([(f"source {number}", name) for number, name in enumerate(licences)])
-    assert (terms.license, terms.commercial) == (licence, commercial)
-    assert reason in terms.withheld if reason else terms.withheld is None
 
 
 def test_a_configs_own_licence_cannot_loosen_its_sources():

@@ -1,10 +1,16 @@
-from .build import BuildResult as BuildResult
+from .benchmark_changes import BenchmarkChangeError as BenchmarkChangeError
 from .build import build as build
 from .card import card as card
+from .erase import EraseResult as EraseResult
+from .erase import erase as erase
 from .init import init as init
 from .install import check_stays_inside as check_stays_inside
 from .install import complete as complete
+from .install import locked as locked
+from .reasons import REASONS as REASONS
 from .recipe import read_recipe as read_recipe
 from .recipe_record import changed_inputs as changed_inputs
 from .recipe_record import changed_keys as changed_keys
 from .recipe_record import find_recipe as find_recipe
+from .result import BuildResult as BuildResult
+from .review import write_review as write_review

@@ -1,156 +1,156 @@
 """`build`: from a recipe to a release."""
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from mi_kh_tulu.auditing import Audit
-from mi_kh_tulu.building import filtering
-from mi_kh_tulu.building.config_rows import ConfigRows
-from mi_kh_tulu.building.decontaminate import decontaminate, drop_cross_leaks
-from mi_kh_tulu.building.install import complete, install, locked, staging
-from mi_kh_tulu.building.outputs import Outputs, source_records
-from mi_kh_tulu.building.recipe import Config, Recipe, read_recipe
-from mi_kh_tulu.building.sources import read_source
-from mi_kh_tulu.building.split import split_together
-from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.files import PathLike
-from mi_kh_tulu.log import Finding
-from mi_kh_tulu.quality import Similarity, measure_similarity
-from mi_kh_tulu.release import README, RECIPE, SPLITS, LocalFolder, Manifest, SourceRecord
+from mi_kh_tulu.building.edits import require_accepted
+from mi_kh_tulu.building.install import complete_build, install, locked, restored, staging
+from mi_kh_tulu.building.outputs import Outputs
+from mi_kh_tulu.building.prepare import Prepared, prepare
+from mi_kh_tulu.building.reasons import ABOVE_DATA
+from mi_kh_tulu.building.recipe import read_recipe, recipe_file
+from mi_kh_tulu.building.result import BuildResult, ExpectedCount, inputs_of
+from mi_kh_tulu.building.versions import changes_since, version_lines
+from mi_kh_tulu.errors import InputError, unknown
+from mi_kh_tulu.files import PathLike, write_whole
+from mi_kh_tulu.release import RECIPE, TEST, InputRecord, LocalFolder
 from mi_kh_tulu.remote import Fetcher
 
 
-@dataclass(frozen=True)
-class ExpectedCount:
-    what: str
-    expected: int
-    actual: int
+def build(
+    recipe: PathLike = RECIPE,
+    *,
+    out: PathLike | None = None,
+    mirror: PathLike | None = None,
+    new_benchmark: bool | Collection[str] = False,
+) -> BuildResult:
+    """Regenerate a release's splits, logs, card and metadata. On any error the old release is left as it was.
 
-
-@dataclass(frozen=True)
-class BuildResult:
-    out: Path
-    manifest: Manifest
-    sizes: dict[str, dict[str, int]]
-    """Released rows, by config and split."""
-    dropped: dict[str, dict[str, list[Finding]]]
-    """The logs, by config and split."""
-    audit: Audit
-    slips: list[filtering.SlippedLines]
-    similarity: dict[str, Similarity]
-    expected: list[ExpectedCount]
-    notes: list[str]
-    files: list[Path] = field(repr=False)
-    """The inputs and the release's files, which a report must not replace."""
-
-    @property
-    def verdict(self) -> str:
-        dropped = sum(len(log) for logs in self.dropped.values() for log in logs.values())
-        released = sum(size for sizes in self.sizes.values() for size in sizes.values())
-        return f"Built and verified: {released:,} rows released, {dropped:,} dropped and logged"
-
-
-def build(recipe: PathLike = RECIPE, *, out: PathLike | None = None, mirror: PathLike | None = None) -> BuildResult:
-    """Regenerate a release's splits, logs, card and metadata. On any error the old release is left as it was."""
-    recipe_path = Path(recipe, RECIPE) if Path(recipe).is_dir() else Path(recipe)
+    The released validation and test splits are kept, unless `new_benchmark` is true or names their config.
+    """
+    recipe_path = recipe_file(recipe)
     plan = read_recipe(recipe_path)
-    policy, folder = plan.leak_policy(), Path(out) if out is not None else recipe_path.parent / plan.out
-    fetcher = Fetcher(recipe_path.parent, None if mirror is None else Path(mirror))
-    pools = [_read(name, config, fetcher) for name, config in plan.configs.items()]
+    folder = Path(out) if out is not None else recipe_path.parent / plan.out
+    renewed = _named_configs(new_benchmark, plan.configs)
+    mirror_path = None if mirror is None else Path(mirror)
+    fetcher = Fetcher(recipe_path.parent, mirror_path)
+    with _removed_if_left_empty(folder), locked(folder):
+        require_accepted(recipe_path, folder, mirror_path)  # It may write hand edits into the recipe.
+        prepared = prepare(read_recipe(recipe_path), fetcher, LocalFolder(folder), renewed)
+        with staging(folder) as stage:
+            return _write(prepared, recipe_path, stage)
 
-    slips, similarity = [], {}
-    for pool in pools:
-        filtering.drop_unusable(pool)
-        filtering.check_column_order(pool, policy)
-        slips += filtering.slipped_lines(pool)
-        filtering.apply_filters(pool)
-        _require_rows(pool, "the filters")
-        if pool.config.alignment_model:
-            similarity[pool.name] = measure_similarity(pool.rows(*SPLITS), pool.config.alignment_model, plan.seed)
-    sources = {pool.name: source_records(pool) for pool in pools}
 
-    for pool in pools:
-        decontaminate(pool, policy, plan.seed)
-    notes = split_together([pool for pool in pools if pool.config.split], policy, plan.seed)
-    if policy.is_strict:
-        drop_cross_leaks(pools, policy)
-    for pool in pools:
-        _require_rows(pool, "decontamination")
+@contextmanager
+def _removed_if_left_empty(folder: Path) -> Iterator[None]:
+    new_folders = [path for path in (folder, *folder.parents) if not path.exists()]
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            for path in new_folders:
+                path.rmdir()
 
-    inputs = [recipe_path, *(path for pool in pools for _, source in pool.sources for path in source.paths)]
-    manifest, audit = _write(folder, plan, pools, sources, inputs)
-    sizes = {p.name: {split: len(p.positions(split)) for split in manifest.configs[p.name].splits} for p in pools}
+
+def _named_configs(wanted: bool | Collection[str], configs: Collection[str]) -> Collection[str]:
+    if isinstance(wanted, bool):
+        return configs if wanted else ()
+    names = [wanted] if isinstance(wanted, str) else wanted
+    if strange := [name for name in names if name not in configs]:
+        raise InputError(unknown("config", strange[0], configs))
+    return names
+
+
+def _write(prepared: Prepared, recipe_path: Path, stage: Path) -> BuildResult:
+    previous, outputs, staged = prepared.previous, Outputs(stage, prepared), LocalFolder(stage)
+    manifest = staged.recorded = outputs.manifest
+    changes = changes_since(previous, staged)
+    manifest.versions = version_lines(previous.recorded, manifest, changes)
+    sizes = {rows.name: {s: rows.size(s) for s in manifest.configs[rows.name].splits} for rows in prepared.configs}
+    notes = [*prepared.notes, *_size_notes(prepared, sizes), *restored(previous)]
+    _update_pins(recipe_path, prepared)
+    audit = _passed(complete_build(stage, manifest, previous, recipe_path).audit)
+    inputs = [recipe_path, *prepared.input_files()]
+    install(stage, previous.root, manifest, inputs)
     return BuildResult(
-        folder,
-        manifest,
-        sizes,
-        {pool.name: {split: pool.log(split) for split in sizes[pool.name]} for pool in pools},
-        audit,
-        slips,
-        similarity,
-        [count for pool in pools for count in _expected_counts(pool, sources[pool.name])],
-        notes + _size_notes(plan, sizes),
-        inputs + LocalFolder(folder).release_files(),
+        out=previous.root,
+        manifest=manifest,
+        sizes=sizes,
+        dropped=outputs.logs,
+        changes=changes,
+        errata=[erratum for benchmark in prepared.benchmarks.values() for erratum in benchmark.errata],
+        kept_benchmarks=[
+            rows.name for rows in prepared.configs if rows.fixed and all(s.record for s in rows.fixed.values())
+        ],
+        new_inputs=_new_inputs(prepared),
+        audit=audit,
+        slips=[slip for remarks in prepared.remarks for slip in remarks.slips],
+        unjudged=[lines for remarks in prepared.remarks for lines in remarks.unjudged],
+        doubts=[doubts for remarks in prepared.remarks for doubts in remarks.doubts],
+        similarity=prepared.similarity,
+        expected=list(_expected_counts(prepared)),
+        notes=notes + [note for remarks in prepared.remarks for note in remarks.notes],
+        files=inputs + LocalFolder(previous.root).release_files(),
     )
 
 
-def _read(name: str, config: Config, fetcher: Fetcher) -> ConfigRows:
-    sources = [
-        (split, read_source(source, config.languages, fetcher, frozen=bool(config.frozen) and split != SPLITS[0]))
-        for split, source in config.inputs()
-    ]
-    return ConfigRows(name, config, sources)
-
-
-def _require_rows(pool: ConfigRows, step: str) -> None:
-    if not pool.kept.any():
-        first = next(finding for split in SPLITS for finding in pool.log(split))
-        raise InputError(
-            f"{pool.name}: no row is left after {step} ({first.row.file}, line {first.row.line}: {first.criterion})"
-        )
-
-
-def _write(
-    folder: Path, plan: Recipe, pools: list[ConfigRows], sources: dict[str, list[SourceRecord]], inputs: list[Path]
-) -> tuple[Manifest, Audit]:
-    with locked(folder), staging(folder) as stage:
-        previous = LocalFolder(folder)
-        if plan.sample and previous.recorded and not previous.recorded.sample:
-            raise InputError(f"{folder / 'release.json'} is of a real release, which a sample may not replace")
-        outputs = Outputs(stage, plan, previous)
-        for pool in pools:
-            outputs.add(pool, sources[pool.name])
-        audit = complete(stage, outputs.manifest, previous.read(README)).audit
-        assert audit, "a built release always records its policy"
-        for fault in audit.faults:
-            raise InputError(f"{fault}. Check each source's `columns`, or give the config `trust_columns = true`")
-        if audit.failed:
-            raise RuntimeError(
-                f"the new release failed its own check, and was not installed: {audit.failed[0].leaks[0]}"
-            )
-        install(stage, folder, outputs.manifest, inputs)
-    return outputs.manifest, audit
-
-
-def _expected_counts(pool: ConfigRows, records: list[SourceRecord]) -> list[ExpectedCount]:
-    stated = [
-        (f"{pool.name}, {r.name}", read.source.expected, [r])
-        for (_, read), r in zip(pool.sources, records, strict=True)
-    ]
+def _new_inputs(prepared: Prepared) -> list[InputRecord]:
+    """Where the reader chose a header, a column or a sheet, someone should see that choice once."""
+    old = prepared.previous.recorded
+    known = {(file.file, file.read_as) for file in inputs_of(old)} if old else set()
     return [
-        ExpectedCount(f"{name}, {when}", count, sum(getattr(record, key) for record in group))
-        for name, expected, group in (*stated, (pool.name, pool.config.expected, records))
-        for key, when in (("rows", "before filters"), ("kept", "after filters"))
-        if (count := getattr(expected, key)) is not None
+        file
+        for rows in prepared.configs
+        for _, source in rows.sources
+        if source.passed_over or source.sheets or any(f.criterion == ABOVE_DATA for f in source.skipped)
+        for file in source.inputs
+        if (file.file, file.read_as) not in known
     ]
 
 
-def _size_notes(plan: Recipe, sizes: dict[str, dict[str, int]]) -> list[str]:
-    notes = []
-    for name, splits in sizes.items():
-        notes += [
-            f"{name}: no {split} row is left, so that split is not released" for split in splits if not splits[split]
+def _passed(audit: Audit | None) -> Audit:
+    assert audit, "a built release always records its policy"
+    if audit.faults:
+        raise InputError(f"{audit.faults[0]}. Check each source's `columns`, or give the config `trust_columns = true`")
+    if audit.failed:
+        raise RuntimeError(f"the new release failed its own check, and was not installed: {audit.failed[0].leaks[0]}")
+    return audit
+
+
+def _update_pins(recipe_path: Path, prepared: Prepared) -> None:
+    """So that nobody has to compute the checksum of a frozen file whose edit was accepted."""
+    if pins := {old: new for benchmark in prepared.benchmarks.values() for old, new in benchmark.new_pins.items()}:
+        text = recipe_path.read_bytes().decode()
+        write_whole(recipe_path, re.sub("|".join(pins), lambda pin: pins[pin[0].lower()], text, flags=re.I).encode())
+
+
+def _expected_counts(prepared: Prepared) -> Iterator[ExpectedCount]:
+    for rows in prepared.configs:
+        records = prepared.sources[rows.name]
+        stated = [
+            (f"{rows.name}, {record.name}", read.source.expected, [record])
+            for (_, read), record in zip(rows.sources, records, strict=True)
         ]
-        if 0 < splits.get("test", 0) < (wanted := plan.configs[name].test_size or 0):
-            notes.append(f"{name}: test has {splits['test']:,} clean rows, fewer than the {wanted:,} asked for")
-    return notes
+        for name, expected, group in (*stated, (rows.name, rows.config.expected, records)):
+            if expected.rows is not None:
+                yield ExpectedCount(f"{name}, before filters", expected.rows, sum(record.rows for record in group))
+            if expected.kept is not None:
+                yield ExpectedCount(f"{name}, after filters", expected.kept, sum(record.kept for record in group))
+    for outside in (*prepared.outside.tests, *prepared.outside.train):
+        if outside.source.expected.rows is not None:
+            yield ExpectedCount(outside.record.name, outside.source.expected.rows, outside.record.rows)
+
+
+def _size_notes(prepared: Prepared, sizes: dict[str, dict[str, int]]) -> Iterator[str]:
+    for rows in prepared.configs:
+        splits = sizes[rows.name]
+        for split in (split for split, size in splits.items() if not size):
+            yield f"{rows.name}: no {split} row is left, so that split is not released"
+        if 0 < splits.get(TEST, 0) < (wanted := rows.config.test_size or 0):
+            yield f"{rows.name}: test has {splits[TEST]:,} clean rows, fewer than the {wanted:,} asked for"
+        for split, size in rows.config.split if rows.config.split and rows.fixed else ():
+            if isinstance(size, int) and rows.size(split) < size:
+                yield f"{rows.name}: the kept {split} split has {rows.size(split):,} rows, of {size:,} asked for"

@@ -1,67 +1,75 @@
-"""Make given splits disjoint: by dropping evaluation rows or, where those are frozen, training rows."""
+"""Make splits disjoint: by dropping evaluation rows or, where those are fixed, training rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-import numpy as np
-
-from mi_kh_tulu.arrays import offsets_of
-from mi_kh_tulu.auditing import CROSS_LEAK, as_validation_leak, shared_languages
+from mi_kh_tulu.auditing import CROSS_LEAK, as_validation_leak
 from mi_kh_tulu.building.config_rows import ConfigRows
+from mi_kh_tulu.building.private_rows import caused
 from mi_kh_tulu.building.split import seeded_order
-from mi_kh_tulu.leaks import Policy, as_batches, find_leaks, index_of, purge
+from mi_kh_tulu.leaks import Index, Policy, as_batches, find_leaks, index_of, purge
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import TEST, TRAIN, VALIDATION
-from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text import Forms, repeats
 
 
-def decontaminate(pool: ConfigRows, policy: Policy, seed: int) -> None:
-    evaluation = pool.positions(VALIDATION, TEST)
-    if not len(evaluation):
-        return
-    index, train = index_of([pool.all_rows.take(evaluation)], policy), pool.rows(TRAIN)
-    if pool.config.frozen:
-        dropped = purge(index, as_batches([train]))
-        pool.drop(pool.positions(TRAIN)[dropped.positions], dropped.leaks(train, 0))
-        return
-    leaks = find_leaks(index, as_batches([train]))
-    pool.drop(evaluation[list(leaks)], leaks.values())
-    _drop_repeats(pool, VALIDATION, policy)
-    if len(test := pool.positions(TEST)):
-        leaks = find_leaks(index_of([pool.rows(TEST)], policy), as_batches([pool.rows(VALIDATION)]))
-        pool.drop(test[list(leaks)], (as_validation_leak(leak, policy) for leak in leaks.values()))
-        _drop_repeats(pool, TEST, policy)
-    if pool.config.test_size:
-        pool.reject(pool.positions(TEST)[seeded_order(pool.rows(TEST), seed)[pool.config.test_size :]], "surplus")
+def _policies(rows: ConfigRows, policy: Policy) -> Sequence[Policy]:
+    """The claim of `published` is about parallel configs."""
+    return policy.for_releases if len(rows.config.languages) == 2 else [policy]
 
 
-def _drop_repeats(pool: ConfigRows, split: str, policy: Policy) -> None:
-    positions, sources = pool.positions(split), Forms(pool.rows(split).columns[0])
+def decontaminate(rows: ConfigRows, policy: Policy, seed: int) -> None:
+    if rows.fixed:
+        evaluation = rows.rows(VALIDATION, TEST)
+        for each in _policies(rows, policy) if len(evaluation) else ():
+            _purge_train(rows, index_of([evaluation], each), lambda leak: leak)
+        return
+    for each in _policies(rows, policy):
+        positions = rows.positions(VALIDATION, TEST)
+        leaks = _leaks(rows, (VALIDATION, TEST), TRAIN, each)
+        rows.drop(positions[list(leaks)], leaks.values())
+    _drop_repeats(rows, VALIDATION, policy)
+    for each in _policies(rows, policy):
+        positions, leaks = rows.positions(TEST), _leaks(rows, (TEST,), VALIDATION, each)
+        rows.drop(positions[list(leaks)], (as_validation_leak(leak, each) for leak in leaks.values()))
+    _drop_repeats(rows, TEST, policy)
+    if rows.config.test_size:
+        rows.reject(rows.positions(TEST)[seeded_order(rows.rows(TEST), seed)[rows.config.test_size :]], "surplus")
+
+
+def _leaks(rows: ConfigRows, splits: Sequence[str], reference: str, policy: Policy) -> dict[int, Finding]:
+    if not any(map(rows.size, splits)) or not rows.size(reference):
+        return {}
+    return find_leaks(index_of([rows.rows(*splits)], policy), as_batches(rows.parts(reference)))
+
+
+def overlap(rows: ConfigRows, policy: Policy) -> int:
+    """How many test rows leak from validation."""
+    return len({row for each in _policies(rows, policy) for row in _leaks(rows, (TEST,), VALIDATION, each)})
+
+
+def _drop_repeats(rows: ConfigRows, split: str, policy: Policy) -> None:
+    if not len(positions := rows.positions(split)):
+        return
+    sources = Forms(rows.rows(split).columns[0])
     # A source of punctuation alone has a key, but no folded key.
     for texts in (sources.folded, sources.key) if policy.is_strict else (sources.key,):
         copies, originals = repeats(texts)
-        pool.reject_copies(positions[copies], positions[originals], "intra_dup")
+        rows.reject_copies(positions[copies], positions[originals], "intra_dup")
 
 
-def drop_cross_leaks(pools: Sequence[ConfigRows], policy: Policy) -> None:
-    """For each language, clean all train sets together against all evaluation sentences."""
-    by_name = {pool.name: pool for pool in pools}
-    for places in shared_languages({pool.name: pool.config.languages for pool in pools}).values():
-        members = [(by_name[name], column) for name, column in places]
-        evaluation = [pool.rows(VALIDATION, TEST) for pool, _ in members]
-        matches = [(pool, row) for (pool, _), rows in zip(members, evaluation, strict=True) for row in rows.to_list()]
-        if not matches:
-            continue
-        sentences = Rows.concat([rows.column(column) for rows, (_, column) in zip(evaluation, members, strict=True)])
-        train = [pool.positions(TRAIN) for pool, _ in members]
-        dropped = purge(index_of([sentences], policy), as_batches(pool.rows(TRAIN).column(c) for pool, c in members))
-        reasons = zip(dropped.reasons.scores.tolist(), dropped.reasons.partners.tolist(), strict=True)
-        starts = offsets_of(np.array(list(map(len, train))))
-        for (pool, _), positions, start in zip(members, train, starts, strict=False):
-            positions = positions[dropped.within(start, len(positions))]
-            findings = [
-                # Another config's text may be under another licence, so this config's log only points to it.
-                Finding(row, CROSS_LEAK, score, matches[partner][1], shows_match_text=matches[partner][0] is pool)
-                for row, (score, partner) in zip(pool.all_rows.take(positions).to_list(), reasons, strict=False)
-            ]
-            pool.drop(positions, findings)
+def drop_cross_leaks(configs: Sequence[ConfigRows], policy: Policy) -> None:
+    """Clean every train set against the evaluation sets of the other configs, whatever their languages."""
+    evaluation = {rows.name: part for rows in configs if len(part := rows.rows(VALIDATION, TEST))}
+    # A config is clean against its own, so one index serves all.
+    if others := [rows for rows in configs if evaluation.keys() - {rows.name}]:
+        index = index_of(evaluation.values(), policy)
+        for rows in others:
+            _purge_train(rows, index, lambda leak: caused(leak, CROSS_LEAK))
+
+
+def _purge_train(rows: ConfigRows, index: Index, as_logged: Callable[[Finding], Finding]) -> None:
+    positions = rows.positions(TRAIN)
+    leaking, start = purge(index, as_batches(rows.batches(positions))), 0
+    for part in rows.batches(positions) if len(leaking.positions) else ():
+        rows.drop(positions[start + leaking.within(start, len(part))], map(as_logged, leaking.leaks(part, start)))
+        start += len(part)

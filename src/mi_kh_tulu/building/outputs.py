@@ -1,105 +1,114 @@
-"""Turn finished pools into a release's files and its manifest."""
+"""Turn a prepared build into a release's files and its manifest."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from mi_kh_tulu.building.config_rows import ConfigRows
-from mi_kh_tulu.building.recipe import Config, Recipe
-from mi_kh_tulu.corpus import tsv_bytes
-from mi_kh_tulu.files import write_whole
-from mi_kh_tulu.log import json_lines
-from mi_kh_tulu.release import (
-    CHANGES,
-    SPLITS,
-    TRAIN,
-    ConfigRecord,
-    FileRecord,
-    LocalFolder,
-    Manifest,
-    SourceRecord,
-    SplitRecord,
-    Terms,
-    combine,
-    licence_id,
-    log_path,
-)
-from mi_kh_tulu.remote import public_name
+from mi_kh_tulu.building.fixed_split import lines_of
+from mi_kh_tulu.building.old_logs import without_erased
+from mi_kh_tulu.building.prepare import Prepared
+from mi_kh_tulu.building.private_rows import log_entry, parse_entry
+from mi_kh_tulu.building.source_records import terms_of
+from mi_kh_tulu.files import whole_file, write_whole
+from mi_kh_tulu.log import Finding, json_lines
+from mi_kh_tulu.release import CHANGES, SPLITS, TRAIN, ConfigRecord, FileRecord, Manifest, SplitRecord, log_path
+
+_COPIED_KEYS = {"name", "version", "repo", "description", "citation", "homepage", "sample", "seed", "cross_leak"}
+_ENTRIES_AT_ONCE = 10_000
+
+
+class Outputs:
+    """Writes the data files and logs into `stage`."""
+
+    def __init__(self, stage: Path, prepared: Prepared) -> None:
+        self._stage, self._prepared, self._private = stage, prepared, prepared.private_rows()
+        recipe, old = prepared.recipe, prepared.previous.recorded
+        policy = recipe.leak_policy()
+        self.manifest = Manifest(
+            **recipe.model_dump(include=_COPIED_KEYS),
+            policy=policy,
+            signature=policy.signature,
+            configs={},
+            outside_tests=[source.record for source in prepared.outside.tests],
+            outside_train=[source.record for source in prepared.outside.train],
+            errata=list(old.errata) if old and old.sample == recipe.sample else [],
+        )
+        self.logs: dict[str, dict[str, list[Finding]]] = {}
+        """By config and split, without private text."""
+        for rows in prepared.configs:
+            self._add(rows)
+        for path, record in old.earlier_logs.items() if old else ():
+            self._carry_over(path, record)
+
+    def _write(self, path: str, pieces: Iterable[bytes]) -> None:
+        digest, rows, last = hashlib.sha256(), 0, b""
+        with whole_file(self._stage / path) as file:
+            for last in filter(None, pieces):
+                file.write(last)
+                digest.update(last)
+                rows += last.count(b"\n")
+        if last:
+            self.manifest.outputs[path] = FileRecord(sha256=digest.hexdigest(), rows=rows + (not last.endswith(b"\n")))
+        else:  # An empty split would stop its config from loading, and an empty log says nothing.
+            (self._stage / path).unlink()
+
+    def _add(self, rows: ConfigRows) -> None:
+        config, benchmark = rows.config, self._prepared.benchmarks[rows.name]
+        splits = [split for split in SPLITS if rows.rows_in[split] or rows.size(split)]
+        self.logs[rows.name] = {}
+        changes = [change for _, source in rows.sources for change in source.changes]
+        is_erased = self._private.erased.among_texts([[change["after"]] for change in changes])
+        self._write(
+            log_path(rows.name, CHANGES),
+            (
+                json_lines([change])
+                for change, erased in zip(changes, is_erased, strict=True)
+                if not erased and not self._private.has_place(change["file"], change["line"])
+            ),
+        )
+        former = benchmark.record.former_sources if benchmark.record else []
+        has_own_details = any(source.name or source.license or source.credit for _, source in config.inputs())
+        self.manifest.errata += benchmark.errata
+        self.manifest.configs[rows.name] = ConfigRecord(
+            **config.model_dump(
+                include={"languages", "description", "citation", "homepage", "frozen", "trust_columns"}
+            ),
+            credit="; ".join(dict.fromkeys(filter(None, [config.credit, *(s.credit for s in former)]))) or None,
+            terms=terms_of(rows.name, config, former),
+            splits={split: self._add_split(rows, split) for split in splits},
+            sources=self._prepared.sources[rows.name],
+            lists_sources=bool(config.sources or config.filters.model_fields_set or has_own_details),
+            benchmark=benchmark.record,
+        )
+
+    def _add_split(self, rows: ConfigRows, split: str) -> SplitRecord:
+        path, log = self._prepared.recipe.data_path(rows.name, split), log_path(rows.name, split)
+        self._write(path, rows.content(split))
+        if fixed := rows.fixed.get(split):
+            content = without_erased(log, b"".join(self._private.redacted_log(fixed.log)), self._private.erased)
+            self._write(log, [content])
+            self.logs[rows.name][split] = list(filter(None, map(parse_entry, lines_of(content))))
+            return fixed.record.model_copy(update={"path": path}) if fixed.record else SplitRecord(path=path)
+        findings = self.logs[rows.name][split] = self._private.redacted(rows.log(split))
+        if split != TRAIN and rows.config.sources:
+            return SplitRecord(path=path)
+        starts = range(0, len(findings), _ENTRIES_AT_ONCE)
+        self._write(log, (json_lines(map(log_entry, findings[at : at + _ENTRIES_AT_ONCE])) for at in starts))
+        return SplitRecord(path=path, rows_in=rows.rows_in[split], removed=Counter(f.criterion for f in findings))
+
+    def _carry_over(self, path: str, record: FileRecord) -> None:
+        """An earlier log stays where it is, unless it holds an erased row."""
+        if not self._prepared.previous.has(path):
+            return
+        if self._private.erased:
+            content = self._prepared.previous.local(path).read_bytes()
+            if (rest := without_erased(path, content, self._private.erased)) != content:
+                write_whole(self._stage / path, rest)
+                record = record.model_copy(update={"sha256": hashlib.sha256(rest).hexdigest()})
+        self.manifest.earlier_logs[path] = record
 
 
 def file_record(content: bytes) -> FileRecord:
     return FileRecord(sha256=hashlib.sha256(content).hexdigest(), rows=content.count(b"\n") + (content[-1:] != b"\n"))
-
-
-def terms_of(name: str, config: Config) -> Terms:
-    licences = [
-        (source.name or public_name(source.path[0]), source.license or config.license) for _, source in config.inputs()
-    ]
-    return combine(licences + [(name, config.license)] * bool(config.license), redistribute=config.redistribute)
-
-
-def source_records(pool: ConfigRows) -> list[SourceRecord]:
-    """Counts the rows that are kept at this point."""
-    return [
-        SourceRecord(
-            name=read.name,
-            license=(licence := read.source.license or pool.config.license) and licence_id(licence),
-            credit=read.source.credit,
-            rows=len(read.rows),
-            kept=int(pool.kept[start : start + len(read.rows)].sum()),
-            inputs=read.inputs,
-        )
-        for (_, read), start in zip(pool.sources, pool.source_offsets, strict=False)
-    ]
-
-
-class Outputs:
-    def __init__(self, stage: Path, recipe: Recipe, previous: LocalFolder) -> None:
-        self._stage, self._recipe, self._previous = stage, recipe, previous
-        policy, earlier = recipe.leak_policy(), previous.recorded.earlier_logs if previous.recorded else {}
-        self.manifest = Manifest(
-            **recipe.model_dump(include={"name", "version", "repo", "description", "sample", "seed"}),
-            policy=policy,
-            signature=policy.signature,
-            configs={},
-            earlier_logs={path: record for path, record in earlier.items() if previous.has(path)},
-        )
-
-    def _write(self, path: str, content: bytes) -> None:
-        """An empty split would stop its config from loading, and an empty log says nothing."""
-        if content:
-            write_whole(self._stage / path, content)
-            self.manifest.outputs[path] = file_record(content)
-
-    def add(self, pool: ConfigRows, sources: Sequence[SourceRecord]) -> None:
-        splits, config = {}, pool.config
-        for split in (split for split in SPLITS if pool.rows_in[split] or len(pool.positions(split))):
-            record = splits[split] = SplitRecord(path=self._recipe.data_path(pool.name, split))
-            self._write(record.path, pool.frozen.get(split) or tsv_bytes(pool.rows(split).columns))
-            if split in pool.frozen:
-                splits[split] = self._history(pool.name, split, record)
-            elif split == TRAIN or not config.sources:
-                log = pool.log(split)
-                record.rows_in, record.removed = pool.rows_in[split], dict(Counter(entry.criterion for entry in log))
-                self._write(log_path(pool.name, split), json_lines(entry.to_dict() for entry in log))
-        changes = (change for _, source in pool.sources for change in source.changes)
-        self._write(log_path(pool.name, CHANGES), json_lines(changes))
-        has_own_details = any(source.name or source.license or source.credit for _, source in config.inputs())
-        self.manifest.configs[pool.name] = ConfigRecord(
-            **config.model_dump(include={"languages", "description", "credit", "frozen", "trust_columns"}),
-            terms=terms_of(pool.name, config),
-            splits=splits,
-            sources=list(sources),
-            lists_sources=bool(config.sources or config.filters.model_fields_set or has_own_details),
-        )
-
-    def _history(self, config: str, split: str, record: SplitRecord) -> SplitRecord:
-        """A frozen split that the last release had too keeps that release's removal figures and log."""
-        previous, log = self._previous.recorded, log_path(config, split)
-        old = previous and config in previous.configs and previous.configs[config].splits.get(split)
-        if not previous or not old or previous.outputs.get(old.path) != self.manifest.outputs[record.path]:
-            return record
-        if log in previous.outputs:
-            self._write(log, self._previous.read(log) or b"")
-        return old.model_copy(update={"path": record.path})

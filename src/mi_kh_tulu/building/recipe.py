@@ -1,31 +1,30 @@
 """Recipes: the TOML file that says how a release is built."""
 
+# ruff: noqa: RUF012 (pydantic copies a default for each instance)
+
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
-from mi_kh_tulu.errors import InputError, unknown
+from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.files import PathLike
 from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.quality import Filters
 from mi_kh_tulu.release import SPLITS, TEST, TRAIN, VALIDATION, DataPath, Name, RepoId, layout
+from mi_kh_tulu.settings import Bounds, Table
 
 
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-def _ascending(bounds: list[int]) -> list[int]:
-    if len(bounds) != 2 or bounds[0] > bounds[1]:
-        raise ValueError("must be two numbers, the smaller first")
-    return bounds
-
-
-def _script(name: str) -> str:
-    from mi_kh_tulu.text import script_pattern
-
-    script_pattern(name)
-    return name
+def _link(address: str) -> str:
+    if not re.fullmatch(r"https?://\S+", address):
+        raise ValueError("must be an address that starts with https://")
+    return address
 
 
 def _size(size: float) -> float:
@@ -35,21 +34,9 @@ def _size(size: float) -> float:
 
 
 Count = Annotated[int, Field(ge=1)]
-Bounds = Annotated[list[Annotated[int, Field(ge=0)]], AfterValidator(_ascending)]
 Checksum = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$"), AfterValidator(str.lower)]
+Link = Annotated[str, AfterValidator(_link)]
 Size = Annotated[int | float, AfterValidator(_size)]
-
-
-class Table(BaseModel):
-    model_config = ConfigDict(strict=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _known_keys(cls, data: Any) -> Any:
-        for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(unknown("key", key, cls.model_fields))
-        return data
 
 
 class Expected(Table):
@@ -57,12 +44,18 @@ class Expected(Table):
     kept: int | None = None
 
 
-class Source(Table):
+class Licensed(Table):
+    license: str | None = None
+    license_name: str | None = None
+    license_link: Link | None = None
+    redistribute: bool | None = None
+    credit: str | None = None
+
+
+class Source(Licensed):
     path: Annotated[list[str], BeforeValidator(_listed), Field(min_length=1, max_length=2)]
     name: str | None = None
     sha256: Annotated[list[Checksum], BeforeValidator(_listed)] = []
-    license: str | None = None
-    credit: str | None = None
     format: str | None = None
     delimiter: str | None = None
     columns: Annotated[list[str | int], BeforeValidator(_listed)] | None = None
@@ -71,7 +64,8 @@ class Source(Table):
     sheet: str | None = None
     skip_lines: dict[str, list[Count]] | list[Count] = []
     skip_blank_lines: bool = False
-    exclude_rows: list[Bounds] = []
+    exclude_rows: dict[str, list[Bounds]] | list[Bounds] = []
+    filters: Filters = Filters()
     expected: Expected = Expected()
 
     @model_validator(mode="after")
@@ -84,6 +78,10 @@ class Source(Table):
         return self
 
 
+class AddedRows(Source):
+    """The rows that were added to a released file by hand."""
+
+
 def _sources(value: Any) -> Any:
     return [{"path": source} if isinstance(source, str) else source for source in _listed(value)]
 
@@ -91,30 +89,16 @@ def _sources(value: Any) -> Any:
 Sources = Annotated[list[Source], BeforeValidator(_sources)]
 
 
-class ScriptShare(Table):
-    name: Annotated[str, AfterValidator(_script)]
-    above: Annotated[float, Field(ge=0, lt=1)] = 0.2
-
-
-class Filters(Table):
-    dedup: bool = False
-    length: Bounds | None = None
-    target_script: ScriptShare | None = None
-    identical: bool = False
-    length_ratio: Annotated[float, Field(ge=1, allow_inf_nan=False)] | None = None
-
-
 class SplitSizes(Table):
     validation: Size | None = None
     test: Size | None = None
 
 
-class Config(Table):
+class Config(Licensed):
     languages: Annotated[list[Name], Field(min_length=1, max_length=2)]
     description: str | None = None
-    license: str | None = None
-    credit: str | None = None
-    redistribute: bool = True
+    citation: str | None = None
+    homepage: str | None = None
     train: Sources = []
     validation: Sources = []
     test: Sources = []
@@ -127,6 +111,8 @@ class Config(Table):
     trust_columns: bool = False
     expected: Expected = Expected()
     files: dict[Literal["train", "validation", "test"], DataPath] = {}
+    removed_rows: list[Checksum] = []
+    added_rows: str | None = None
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -137,13 +123,18 @@ class Config(Table):
             raise ValueError("`split` divides `sources`; it cannot be used with `train`, `validation` or `test`")
         if self.test_size and not self.test:
             raise ValueError("`test_size` needs a `test` file; with `split`, give the size there")
-        if len(self.languages) == 1 and (self.filters.identical or self.filters.length_ratio or self.alignment_model):
-            raise ValueError("`identical`, `length_ratio` and `alignment_model` need two languages")
+        if len(self.languages) == 1 and self.alignment_model:
+            raise ValueError("`alignment_model` needs two languages")
+        for filters in (self.filters, *(source.filters for _, source in self.inputs())):
+            filters.check_width(len(self.languages))
         return self
 
     def inputs(self) -> list[tuple[str, Source]]:
         """Each source, with the split that its rows start in."""
-        splits = {TRAIN: self.train + self.sources, VALIDATION: self.validation, TEST: self.test}
+        train = self.train + self.sources
+        if self.added_rows:
+            train.append(AddedRows(path=[self.added_rows], format="tsv", header=False, quoting=False))
+        splits = {TRAIN: train, VALIDATION: self.validation, TEST: self.test}
         return [(split, source) for split, sources in splits.items() for source in sources]
 
 
@@ -159,27 +150,33 @@ class Recipe(Table):
     version: Name | None = None
     repo: RepoId | None = None
     description: str | None = None
+    citation: str | None = None
+    homepage: str | None = None
     sample: bool = False
     out: str = "."
     seed: int = 42
     policy: str = Policy.name
     thresholds: Thresholds = Thresholds()
     frozen: bool = False
+    cross_leak: bool = True
+    outside_tests: Sources = []
+    outside_train: Sources = []
+    erased: list[Checksum] = []
     configs: Annotated[dict[Name, Config], Field(min_length=1)]
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         self.leak_policy()
+        if any(source.filters.model_fields_set for source in self.outside_tests + self.outside_train):
+            raise ValueError("`outside_tests` and `outside_train` are used whole, so they take no `filters`")
         owners = {name.lower(): "the release itself" for name in (layout.README, layout.INFOS, layout.MANIFEST)}
         owners |= dict.fromkeys((layout.PENDING, layout.RECIPE, layout.LOGS), "the release itself")
         for name, config in self.configs.items():
             config.frozen = self.frozen if config.frozen is None else config.frozen
-            if config.frozen and (
-                config.split or config.test_size or len(config.validation) > 1 or len(config.test) > 1
-            ):
+            if config.frozen and (config.test_size or len(config.validation) > 1 or len(config.test) > 1):
                 raise ValueError(
                     f"{name} is frozen, so it takes one validation file and one test file as they are, "
-                    "with no `split` or `test_size`"
+                    "with no `test_size`. Leave `frozen` out: every rebuild keeps the released splits anyway"
                 )
             for path in (self.data_path(name, split).lower() for split in SPLITS):
                 if owner := owners.get(path) or owners.get(path.split("/")[0]):
@@ -194,6 +191,10 @@ class Recipe(Table):
         return {str(key): path for key, path in self.configs[config].files.items()}.get(split) or layout.data_path(
             config, split
         )
+
+
+def recipe_file(recipe: PathLike) -> Path:
+    return Path(recipe, layout.RECIPE) if Path(recipe).is_dir() else Path(recipe)
 
 
 def read_recipe(path: Path) -> Recipe:

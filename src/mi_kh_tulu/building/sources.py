@@ -1,6 +1,6 @@
 """Read one source of a recipe: fetch it, clean it, and note what was skipped or changed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -8,12 +8,15 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.auditing import measure
+from mi_kh_tulu.building.reasons import ABOVE_DATA, SKIPPED_LINE
 from mi_kh_tulu.building.recipe import Source
-from mi_kh_tulu.corpus import VERBATIM, Chunk, InputFile, ReadOptions, open_files
-from mi_kh_tulu.errors import InputError, unknown
-from mi_kh_tulu.release import InputRecord, column_names, is_released_file
-from mi_kh_tulu.remote import Fetcher, is_remote, public_name
-from mi_kh_tulu.rows import Row, Rows
+from mi_kh_tulu.building.source_files import check_named_sheets, excluded_lines, fetch_files, open_source
+from mi_kh_tulu.corpus import Chunk, InputFile
+from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.log import Finding
+from mi_kh_tulu.release import InputRecord, column_names
+from mi_kh_tulu.remote import Fetcher, is_remote
+from mi_kh_tulu.rows import Rows, byte_lengths
 from mi_kh_tulu.text import Texts, normalise, repair
 
 
@@ -23,84 +26,75 @@ class SourceRows:
     name: str
     rows: Rows
     """Cleaned."""
-    skipped: list[Row]
+    excluded: Array
+    skipped: list[Finding]
+    """Lines that are not among the rows: those above the data, and those that the recipe skips."""
     changes: list[dict[str, Any]]
     inputs: list[InputRecord]
     paths: list[Path]
     frozen_bytes: bytes | None
-
-    @property
-    def excluded(self) -> Array:
-        excluded = np.zeros(len(self.rows), np.bool_)
-        for first, last in self.source.exclude_rows:
-            excluded |= (self.rows.lines >= first) & (self.rows.lines <= last)
-        return excluded
+    passed_over: list[str]
+    """Columns of text that were not read."""
+    sheets: dict[str, str]
+    """For a workbook, the sheet that each name in `rows.files` stands for."""
 
 
 def read_source(source: Source, languages: list[str], fetcher: Fetcher, *, frozen: bool) -> SourceRows:
-    files = _files(source, fetcher)
-    options = ReadOptions(
-        **source.model_dump(include={"format", "delimiter", "header", "quoting", "sheet"}),
-        columns=None if source.columns is None else tuple(source.columns),
-        languages=tuple(languages),
-    )
+    # An edit to a frozen file is shown row by row, which says more than a checksum that differs.
+    is_editable = frozen and not is_remote(source.path[0]) and fetcher.exists(source.path[0])
+    files = fetch_files(source.model_copy(update={"sha256": []}) if is_editable else source, fetcher)
     if frozen:
         _check_can_be_copied(source, files, len(languages))
-    if frozen or (len(files) == 1 and is_released_file(files[0].path)):
-        options = replace(VERBATIM, columns=options.columns, languages=options.languages)
-    corpus, parts, changes = open_files(files, options), [], []
+    corpus = open_source(source, files, languages, verbatim=frozen)
+    parts, excluded, changes, sheets = [], [], [], {}
     for chunk in corpus.chunks():
         rows, changed = _cleaned(chunk)
-        parts.append(rows)
+        parts.append(_without_skipped(rows, files))
+        excluded.append(excluded_lines(source, parts[-1].lines, getattr(chunk, "sheet", "")))
         changes += changed
+        if getattr(chunk, "sheet", "") and len(rows):
+            sheets[rows.files[0]] = getattr(chunk, "sheet", "")
     if not any(parts):
         raise corpus.empty()
-    rows = Rows.concat(parts)
-    if len(files) == 1 and files[0].skip_lines:
-        skipped = np.isin(rows.lines, files[0].skip_lines)
-        for row in rows.take(np.flatnonzero(skipped)).to_list():
-            files[0].skipped.setdefault(row.line, row)
-        rows = rows.take(np.flatnonzero(~skipped))
+    if not frozen and all(lacks_a_side(part).all() for part in parts):
+        raise InputError(f"{corpus.name} has no rows with text in every column")
+    check_named_sheets(source, corpus.name, list(sheets.values()))
     for file in files:
-        if missing := set(file.skip_lines) - set(file.skipped):
+        if missing := set(file.skip_lines) - set(file.skipped) - {row.line for row in getattr(corpus, "above", [])}:
             raise InputError(f"{file.name} has no line {min(missing)} to skip")
-    inputs = [
-        InputRecord(file=file.name, sha256=file.sha256, rows=len(rows) + len(file.skipped), read_as=corpus.description)
-        for file in files
-    ]
+    skipped = [Finding(row, SKIPPED_LINE) for file in files for _, row in sorted(file.skipped.items())]
+    above = [row for row in getattr(corpus, "above", []) if not any(row[:2] == finding.row[:2] for finding in skipped)]
+    count = sum(map(len, parts))
     return SourceRows(
         source,
         source.name or corpus.name,
-        rows,
-        [row for file in files for _, row in sorted(file.skipped.items())],
+        Rows.concat(parts),
+        np.concatenate(excluded),
+        [Finding(row, ABOVE_DATA) for row in above] + skipped,
         [] if frozen else changes,
-        inputs,
+        [
+            InputRecord(file=file.name, sha256=file.sha256, rows=count + len(file.skipped), read_as=corpus.description)
+            for file in files
+        ],
         [file.path for file in files],
         files[0].path.read_bytes() if frozen else None,
+        list(getattr(corpus, "passed_over", [])),
+        sheets,
     )
 
 
-def _files(source: Source, fetcher: Fetcher) -> list[InputFile]:
-    addresses = source.path
-    if len(addresses) == 1 and not source.sha256 and not is_remote(addresses[0]) and not fetcher.exists(addresses[0]):
-        addresses = addresses[0].split(",", 1)
-    names = list(map(public_name, addresses))
-    skips: list[list[int]] = [[] for _ in addresses]
-    if isinstance(source.skip_lines, list):
-        if source.skip_lines and len(addresses) == 2:
-            raise InputError(f'say which file to skip lines of: skip_lines = {{ "{names[0]}" = {source.skip_lines} }}')
-        skips[0] = source.skip_lines
-    else:
-        for key, lines in source.skip_lines.items():
-            named = [place for place, name in enumerate(names) if f"/{name}".endswith(f"/{key}")]
-            if len(named) != 1:
-                raise InputError(f"skip_lines: {unknown('file', key, names)}")
-            skips[named[0]] += lines
-    checksums = source.sha256 or [""] * len(addresses)
-    return [
-        InputFile(fetcher.fetch(address, checksum), name, skip_lines=lines, skip_blank_lines=source.skip_blank_lines)
-        for address, checksum, name, lines in zip(addresses, checksums, names, skips, strict=True)
-    ]
+def lacks_a_side(rows: Rows) -> Array:
+    return np.asarray(np.logical_or.reduce([byte_lengths(column) == 0 for column in rows.columns]))
+
+
+def _without_skipped(rows: Rows, files: list[InputFile]) -> Rows:
+    """The reader of two aligned files has left such lines out already. Other readers keep their places."""
+    if len(files) != 1 or not files[0].skip_lines:
+        return rows
+    is_skipped = np.isin(rows.lines, files[0].skip_lines)
+    for row in rows.take(np.flatnonzero(is_skipped)).to_list():
+        files[0].skipped.setdefault(row.line, row)
+    return rows.take(np.flatnonzero(~is_skipped))
 
 
 def _check_can_be_copied(source: Source, files: list[InputFile], width: int) -> None:

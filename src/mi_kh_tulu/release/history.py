@@ -5,18 +5,27 @@ from typing import Literal
 from pydantic import BaseModel
 
 
+class FormerSource(BaseModel):
+    """A source that has left the recipe, and whose terms hold as long as the benchmark may have rows of it."""
+
+    name: str
+    license: str | None
+    credit: str | None
+
+
 class BenchmarkRecord(BaseModel):
     """What a config's validation and test splits were made from. A rebuild keeps them while this holds."""
 
-    files: str | None = None
-    """A digest of the validation and test inputs, and of the options that they are read with."""
-    rows: str | None = None
-    """A digest of the rows read from them. Either digest being equal shows that the inputs have not changed."""
+    files: dict[str, str] = {}
+    """By split: a digest of its input files, and of the options that they are read with."""
+    rows: dict[str, str] = {}
+    """By split: a digest of the rows read. Either digest being equal shows that the inputs have not changed."""
     sizes: dict[str, int | float] = {}
     seed: int | None = None
     """None if no rows were drawn."""
     overlap: int = 0
     """Test rows that leak from validation under rules newer than the benchmark, and stay because it is kept."""
+    former_sources: list[FormerSource] = []
 
 
 class Erratum(BaseModel):
@@ -50,6 +59,7 @@ class VersionRecord(BaseModel):
     rows: int
     changes: Changes | None = None
     """Since the release before it. None for a first release."""
+    last_change: Changes | None = None
     before_last_change: "VersionRecord | None" = None
     """So that a change can be credited to the next version, if the version is raised only after the build."""
 
