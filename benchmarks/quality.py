@@ -104,7 +104,8 @@ def slips_found(pairs, size, count):
 
 def main():
     recall = Counter()
-    print("| Corpus | Rows | Doubtful | Kinds | Slips | Unjudged rows | 20-row slips found | 200-row slips found |")
+    if "--list" not in sys.argv:
+        print("| Corpus | Rows | Doubtful | Kinds | Slips | Unjudged rows | Found: 20-row slips | 200-row |")
     for name, (languages, *_) in CORPORA.items():
         pairs = pairs_of(name)
         sides = sides_of(pairs, languages)

@@ -1,19 +1,25 @@
 """One column of cleaned text, with the measures that several checks share. It is never decoded whole."""
 
-import re
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property
-from typing import cast
+from functools import cached_property
+from typing import NamedTuple, cast
 
 import numpy as np
 import pyarrow as pa
-import unicodedata2
 
 from mi_kh_tulu.arrays import Array, kernel, string_parts, take, unsigned
+from mi_kh_tulu.quality.digits import measure_digits
 from mi_kh_tulu.rows import BATCH_BYTES
 from mi_kh_tulu.text import Lexicon, Parts, Texts, main_scripts
 
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+
+class Profile(NamedTuple):
+    """What one pass over a column finds out about each row."""
+
+    lengths: Array
+    scripts: Array
+    number_digests: Array
+    most_digits_together: Array
 
 
 class Column:
@@ -29,34 +35,30 @@ class Column:
     @property
     def lengths(self) -> Array:
         """In code points."""
-        return self._lengths_and_scripts[0]
+        return self.profile.lengths
 
     @property
     def scripts(self) -> Array:
         """The number of each row's main script, or 0 if it has no letter."""
-        return self._lengths_and_scripts[1]
+        return self.profile.scripts
 
     @cached_property
-    def _lengths_and_scripts(self) -> list[Array]:
-        return self.measure(lambda texts: (texts.lengths.astype(np.int32), main_scripts(texts)))
+    def profile(self) -> Profile:
+        return Profile(*self.measure(lambda t: (t.lengths.astype(np.int32), main_scripts(t), *measure_digits(t))))
 
     @cached_property
     def ids(self) -> Array:
         """Equal for equal texts."""
         return Lexicon(self.utf8).ids
 
-    @cached_property
-    def most_digits(self) -> Array:
-        return self.most_of(digits())
-
-    def most_of(self, characters: str) -> Array:
-        """A quick upper bound on how many of the characters each row has, to spare most rows a closer look."""
-        endings = np.zeros((256, 256), np.uint8)  # The last two bytes of each character.
+    def may_hold(self, characters: str) -> Array:
+        """The rows that hold any of the characters, and a few more. It is quick, and spares the rest a closer look."""
+        endings = np.zeros((256, 256), np.bool_)  # The last two bytes of each character.
         for encoded in map(str.encode, characters):
-            endings[encoded[-2] if len(encoded) > 1 else slice(None), encoded[-1]] = 1
-        counts = np.zeros(len(self), np.int32)
-        _count_endings(self.utf8.parts, endings.ravel(), counts)
-        return counts
+            endings[encoded[-2] if len(encoded) > 1 else slice(None), encoded[-1]] = True
+        found = np.zeros(len(self), np.bool_)
+        _find_endings(self.utf8.parts, endings.ravel(), found)
+        return np.flatnonzero(found)
 
     def strings(self, rows: Array) -> list[str]:
         return cast(list[str], take(self._strings, rows).to_pylist())
@@ -79,23 +81,13 @@ class Column:
             yield self._strings[start:end] if rows is None else take(self._strings, rows[start:end])
 
 
-@cache
-def digits() -> str:
-    """Those of every script. Each has its ten in a row, so every tenth code point meets all scripts."""
-    met = ((point, unicodedata2.decimal(chr(point), None)) for point in range(0, 0x20000, 10))
-    return "".join(chr(point - value + digit) for point, value in met if value is not None for digit in range(10))
-
-
-def in_ascii_digits(text: str) -> str:
-    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
-
-
 @kernel
-def _count_endings(utf8: Parts, endings: Array, counts: Array) -> None:
+def _find_endings(utf8: Parts, endings: Array, found: Array) -> None:
     data, starts, ends = utf8
     for row in range(len(starts)):
-        count, pair = 0, 0
+        is_found, previous = False, unsigned(0)
         for at in range(starts[row], ends[row]):
-            pair = (pair << 8 | data[unsigned(at)]) & 0xFFFF
-            count += endings[unsigned(pair)]
-        counts[row] = count
+            byte = unsigned(data[unsigned(at)])
+            is_found |= endings[previous << unsigned(8) | byte]
+            previous = byte
+        found[row] = is_found

@@ -16,7 +16,7 @@ def find(sides: Sides) -> Hits:
 
 
 def _rows(column: Column) -> Array:
-    garbled = column.where(np.flatnonzero(column.most_of(_SIGNS)), _is_garbled)
+    garbled = column.where(column.may_hold(_SIGNS), _is_garbled)
     # A code page without the script saves each letter as a question mark.
     question_marks = column.where(np.flatnonzero(column.scripts == 0), lambda text: text.count("?") > 3)
     return np.concatenate([garbled, question_marks])

@@ -1,27 +1,23 @@
 """Rows whose sides give different numbers."""
 
 import re
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, unsigned
-from mi_kh_tulu.quality.column import digits, in_ascii_digits
+from mi_kh_tulu.quality.digits import in_ascii_digits
 from mi_kh_tulu.quality.sides import Hits, Sides
-from mi_kh_tulu.text import MIX, Parts, Texts
 
 _NUMBER = re.compile(r"\d+(?:(?:[.,:٫٬،']\d+)|(?: \d{3}(?!\d)))*")
 _SCALE_WORD = re.compile(r"\d[ -]?(?:hundred|thousand|lakh|lac|crore|million|[bt]r?illion|[kmb]n?\b)", re.IGNORECASE)
 _TIME_WORD = re.compile(r"\d ?(?:[ap]\.?m\b|o'clock|:\d\d)|afternoon|evening|night", re.IGNORECASE)
 _CLOCK = re.compile(r"(\d\d?)(?:[.:](\d\d))?")
-_NO_DIGIT = 10
 
 
 def find(sides: Sides) -> Hits:
     """A number on one side alone is no fault, since the other may spell it out."""
-    rows = np.flatnonzero((sides.source.most_digits > 0) & (sides.target.most_digits > 0))
-    (source,), (target,) = (column.measure(_digests, rows) for column in sides.columns)
-    rows = rows[(source != target) & (source != 0) & (target != 0)]
+    source, target = (column.profile.number_digests for column in sides.columns)
+    rows = np.flatnonzero((source != target) & (source != 0) & (target != 0))
     return Hits(rows[np.array([all(_unmatched(*pair)) for pair in sides.pairs(rows)], np.bool_)])
 
 
@@ -43,11 +39,13 @@ def _lacking(numbers: list[str], others: list[str], text: str) -> list[str]:
     return [n for n in numbers if _value(n) not in readings and not _readings(n, is_scaled, is_time) & values]
 
 
+@lru_cache(maxsize=4096)
 def _value(number: str) -> str:
     """Without separators, since languages disagree on which is the decimal one."""
     return re.sub(r"\D", "", re.sub(r"[.,:]00?$", "", number)).lstrip("0")
 
 
+@lru_cache(maxsize=4096)
 def _readings(number: str, is_scaled: bool, is_time: bool) -> set[str]:
     """The values that a faithful translation may give for a number."""
     value, (first, *rest) = _value(number), re.split("[ :]", number)
@@ -61,31 +59,3 @@ def _readings(number: str, is_scaled: bool, is_time: bool) -> set[str]:
         hour, minutes = int(clock[1]), clock[2] or "00"
         readings |= {_value(f"{other}:{minutes}") for other in (hour - 12, hour + 12) if 0 <= other <= 24}
     return readings
-
-
-@cache
-def _digit_values() -> Array:
-    values = np.full(0x110000, _NO_DIGIT, np.uint8)
-    values[list(map(ord, digits()))] = np.arange(len(digits())) % 10
-    return values
-
-
-def _digests(texts: Texts) -> tuple[Array]:
-    """Equal for texts with the same runs of digits in any order and script, and 0 for a text with none."""
-    digests = np.zeros(len(texts), np.uint64)
-    _add_runs(texts.parts, _digit_values(), digests)
-    return (digests,)
-
-
-@kernel
-def _add_runs(texts: Parts, values: Array, digests: Array) -> None:
-    points, starts, ends = texts
-    for row in range(len(starts)):
-        run = unsigned(0)
-        for at in range(starts[row], ends[row] + 1):
-            value = values[points[unsigned(at)]] if at < ends[row] else _NO_DIGIT
-            if value != _NO_DIGIT:
-                run = (run ^ run >> unsigned(29)) * MIX + unsigned(value) + unsigned(1)
-            elif run:
-                digests[row] += run * run * MIX + run
-                run = unsigned(0)

@@ -8,16 +8,18 @@ from mi_kh_tulu.text import Parts, Texts
 
 _SAMPLED_ROWS, _READ_BYTES, _SLOT_BITS = 20_000, 48, 16
 _SMOOTHING = 2.0
-_SURE = 8.0
-"""The log odds by which each side must belong in the other column."""
+_EACH_ABOVE, _BOTH_ABOVE = 2.0, 12.0
+"""The log odds by which the sides must belong in each other's columns."""
 
 
 def find(sides: Sides) -> Hits:
     """Naive Bayes on runs of three bytes, which tells languages apart within a script as well as across scripts."""
     sample = evenly(np.flatnonzero(sides.kept), _SAMPLED_ROWS)
     source, target = (_log_shares(column.utf8.take(sample)) for column in sides.columns)
-    rows = np.flatnonzero(_total(sides.source.utf8, target - source) > _SURE)
-    return Hits(rows[_total(sides.target.utf8.take(rows), source - target) > _SURE])
+    source_odds = _total(sides.source.utf8, target - source)
+    rows = np.flatnonzero(source_odds > _EACH_ABOVE)
+    target_odds = _total(sides.target.utf8.take(rows), source - target)
+    return Hits(rows[(target_odds > _EACH_ABOVE) & (source_odds[rows] + target_odds > _BOTH_ABOVE)])
 
 
 def _log_shares(utf8: Texts) -> Array:

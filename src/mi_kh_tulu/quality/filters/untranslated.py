@@ -17,7 +17,7 @@ _LONGEST_PLACEHOLDER = 16
 _COMPARED_BYTES, _LENGTH_SLACK = 8, 3
 # A name, a borrowed word or an address is rightly the same on both sides. A phrase has several plain words.
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\dA-Z_][^\s/@]*(?!\S)")
-_FEWEST_PLAIN_WORDS = 2
+_SENTENCE_ENDS = ".!?।"
 
 
 def find(sides: Sides) -> Hits:
@@ -37,5 +37,5 @@ def _beginnings(column: Column, rows: Array) -> Array:
 
 
 def _is_copy(source: str, target: str) -> bool:
-    is_same = source.lower().rstrip(" .!?।") == target.lower().rstrip(" .!?।")
-    return is_same and len(_PLAIN_WORD.findall(source)) >= _FEWEST_PLAIN_WORDS
+    is_same = source.lower().rstrip(_SENTENCE_ENDS + " ") == target.lower().rstrip(_SENTENCE_ENDS + " ")
+    return is_same and len(_PLAIN_WORD.findall(source)) >= (1 if source[-1] in _SENTENCE_ENDS else 2)

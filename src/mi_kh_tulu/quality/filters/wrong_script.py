@@ -12,8 +12,8 @@ from mi_kh_tulu.text import SCRIPTS, Language, script_counts
 _MIXED_SCRIPTS = {"Hans": ["Hani"], "Hant": ["Hani"], "Jpan": ["Hani", "Hira", "Kana"], "Kore": ["Hang", "Hani"]}
 _IN_USE = 0.1
 """The share of a column's rows from which a language's usual script counts as the one that is meant."""
-# Abbreviations, names and addresses stay in Latin letters in any language.
-_PLAIN_WORD = re.compile(r"(?<!\S)[^\W\dA-Z_][^\s/@]*(?!\S)")
+# Abbreviations and addresses stay in Latin letters in any language.
+_ORDINARY_WORD = re.compile(r"(?<!\S)(?!www\.)(?=[^\s/@]*(?!\S))\S*[a-z]{2}")
 
 
 def find(sides: Sides) -> Hits:
@@ -37,4 +37,4 @@ def _rows(column: Column, expected: list[str]) -> Array:
     # A sentence may consist mostly of foreign terms, but has some words of its own.
     rows = rows[np.sum(counts, axis=0) <= column.lengths[rows] // 20]
     is_latin = column.scripts[rows] == SCRIPTS.index("Latn")
-    return np.concatenate([rows[~is_latin], column.where(rows[is_latin], _PLAIN_WORD.search)])
+    return np.concatenate([rows[~is_latin], column.where(rows[is_latin], _ORDINARY_WORD.search)])

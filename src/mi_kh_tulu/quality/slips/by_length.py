@@ -3,25 +3,32 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.quality.slips.slip import SHIFTS, Slip, Verdict, window_means
+from mi_kh_tulu.quality.slips.slip import REACH, SHIFTS, Slip, Verdict, window_means
 
 WINDOW = 50
 ALIGNED_ABOVE = 0.5
 """Aligned real text correlates at 0.72 or more in a window, and text shifted by one at 0.47 or less."""
-_FITS_ABOVE, _SHIFT_GAINS = 0.7, 0.35
+_SHIFT_FITS_ABOVE, _SHIFT_GAINS = 0.7, 0.35
+_SURE_ABOVE = 0.75
 _SENTENCE_LENGTH, _LENGTH_SPREAD = 25, 0.2
 
 
-def _correlations(first: Array, second: Array) -> tuple[Array, Array]:
-    """For each window, the correlation and the smaller of the two standard deviations."""
-    first_mean, second_mean = window_means(first, WINDOW), window_means(second, WINDOW)
-    spreads = [
-        np.sqrt(np.maximum(window_means(x * x, WINDOW) - m * m, 1e-9))
-        for x, m in ((first, first_mean), (second, second_mean))
-    ]
-    return (window_means(first * second, WINDOW) - first_mean * second_mean) / (spreads[0] * spreads[1]), np.minimum(
-        *spreads
-    )
+def _means_and_spreads(values: Array) -> tuple[Array, Array]:
+    means = window_means(values, WINDOW)
+    return means, np.sqrt(np.maximum(window_means(values * values, WINDOW) - means * means, 1e-9))
+
+
+def _correlations(source: Array, target: Array) -> tuple[Array, Array]:
+    """For no shift and each of `SHIFTS`, the correlation in each window; and the smaller standard deviation."""
+    source_means, source_spreads = _means_and_spreads(source)
+    padded = np.pad(target, REACH, "reflect")
+    means, spreads = _means_and_spreads(padded)
+    correlations = np.empty((1 + len(SHIFTS), len(source_means)), np.float32)
+    for correlation, shift in zip(correlations, (0, *SHIFTS), strict=True):
+        moved = slice(REACH + shift, (shift - REACH) or None)
+        covariances = window_means(source * padded[moved], WINDOW) - source_means * means[moved]
+        correlation[:] = covariances / (source_spreads * spreads[moved])
+    return correlations, np.minimum(source_spreads, spreads[REACH:-REACH])
 
 
 def judge(source_lengths: Array, target_lengths: Array) -> Verdict:
@@ -29,9 +36,9 @@ def judge(source_lengths: Array, target_lengths: Array) -> Verdict:
     if len(source_lengths) < WINDOW:
         return Verdict([], np.zeros(len(source_lengths), np.bool_))
     source, target = np.log1p(source_lengths), np.log1p(target_lengths)
-    straight, spread = _correlations(source, target)
-    shifted = np.stack([_correlations(source, np.roll(target, -shift))[0] for shift in SHIFTS])
-    better = (shifted.max(axis=0) > _FITS_ABOVE) & (shifted.max(axis=0) > straight + _SHIFT_GAINS)
+    correlations, spread = _correlations(source, target)
+    straight, shifted = correlations[0], correlations[1:]
+    better = (shifted.max(axis=0) > _SHIFT_FITS_ABOVE) & (shifted.max(axis=0) > straight + _SHIFT_GAINS)
     # The lengths of single words, or of rows that are all alike, say too little to be judged on their own.
     telling = (window_means(np.minimum(source, target), WINDOW) > np.log(_SENTENCE_LENGTH)) & (spread > _LENGTH_SPREAD)
     suspect = (straight < ALIGNED_ABOVE) & (better | telling)
@@ -49,7 +56,8 @@ def judge(source_lengths: Array, target_lengths: Array) -> Verdict:
         shift = SHIFTS[int(shifted[:, run].sum(axis=1).argmax())]
         first, end = max(first - WINDOW, 0), min(end + WINDOW, len(source))
         slips.append(_narrowed(source, target, first, end, shift))
-    return Verdict(slips, np.pad(straight > _FITS_ABOVE, (WINDOW // 2, WINDOW // 2 - 1), "edge"))
+    # A row fits if every window that holds it does, which a slip of a third of a window prevents.
+    return Verdict(slips, window_means(np.pad(straight <= _SURE_ABOVE, WINDOW - 1), WINDOW) == 0)
 
 
 def _narrowed(source: Array, target: Array, first: int, end: int, shift: int) -> Slip:

@@ -7,13 +7,16 @@ import numpy as np
 from mi_kh_tulu.arrays import Array, kernel, unsigned
 from mi_kh_tulu.text import Parts, Texts
 
-HASHES = 1 << 18
-MOST_LEARNT_ROWS = 60_000
+_WORD_BITS = 18
+HASHES = 1 << _WORD_BITS
+MOST_LEARNT_ROWS = 30_000
 """Enough for all common words, and few enough for 16-bit counts."""
-_WORDS_OF_A_ROW, _PARTNERS, _PAIR_BITS = 12, 4, 23
+_WORDS_OF_A_ROW, _PARTNERS, _PAIR_BITS = 12, 6, 22
 _STEM_LETTERS = 5
 _SPACE, _FIRST_OF_TWO_BYTES = 0x20, 0xC0
-_LOWER_CASE = np.array([ord(chr(b).lower()) * chr(b).isalnum() if b < 0x80 else b for b in range(256)], np.uint8)
+_LOWER_CASE = np.array(
+    [ord(c.lower()) if c.isalnum() else 0 for c in map(chr, range(0x80))] + [*range(0x80, 256)], np.uint8
+)
 """For each byte of UTF-8. ASCII punctuation becomes 0."""
 
 
@@ -48,8 +51,8 @@ def learn(sources: Array, targets: Array) -> Dictionary:
 
 @kernel
 def dice(together: int, source_count: int, target_count: int) -> float:
-    """Smoothed, so that two words seen once do not count as a sure pair."""
-    return 2 * together / (source_count + target_count + 2)
+    """Discounted, since two rare words often meet once by chance, or share a slot with another pair."""
+    return 2 * (together - 0.7) / (source_count + target_count + 2)
 
 
 @kernel
@@ -73,7 +76,7 @@ def _hash_stems(utf8: Parts, lower_case: Array, words: Array) -> None:
                 state = state * 131 + byte if (byte > 0) & (letters <= _STEM_LETTERS) else state
                 at += 1
             at += 1
-            word = _spread(state) >> unsigned(46)
+            word = _spread(state) >> unsigned(64 - _WORD_BITS)
             if word and not holds(words[row], word):
                 words[row, count] = word
                 count += 1

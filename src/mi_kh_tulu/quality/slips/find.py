@@ -6,13 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.quality.sides import Sides, evenly
+from mi_kh_tulu.quality.sides import Sides
 from mi_kh_tulu.quality.slips import by_length, by_words
-from mi_kh_tulu.quality.slips.dictionary import MOST_LEARNT_ROWS, learn, stems
-from mi_kh_tulu.quality.slips.slip import Slip, runs, window_means
+from mi_kh_tulu.quality.slips.slip import Slip, Verdict, runs, window_means
 
 _JOINED_WITHIN = 25
-_LONG_STRETCH, _JUDGED_SHARE = 200, 0.3
+_LONG_STRETCH, _JUDGED_SHARE = 200, 0.25
 _REFUTING_SHARE = 0.5
 """Where the words of so many rows fit, odd lengths are no slip."""
 _MOST_NAMED = 3
@@ -53,26 +52,30 @@ class UnjudgedLines:
 def find_slips(sides: Sides) -> tuple[list[SlippedLines], list[UnjudgedLines]]:
     """Among the kept rows of each file. What one file's words teach helps to judge the others."""
     files = sides.files()
-    if len(sides.columns) == 1 or not files:
+    if len(sides.columns) == 1:
         return [], []
-    learnt = np.concatenate([evenly(rows, MOST_LEARNT_ROWS // len(files) + 1) for rows in files])
-    learnt = evenly(learnt, MOST_LEARNT_ROWS)
-    is_learnt = np.zeros(len(sides.rows), np.bool_)
-    is_learnt[learnt] = True
-    dictionary = learn(*(stems(column.utf8.take(learnt)) for column in sides.columns))
-
+    lengths = [by_length.judge(sides.source.lengths[rows], sides.target.lengths[rows]) for rows in files]
+    if all(verdict.fits.all() for verdict in lengths):
+        return [], []
+    words = by_words.Words(sides, files)
     slipped, unjudged = [], []
-    for rows in files:
+    for rows, verdict in zip(files, lengths, strict=True):
         file, lines = sides.rows.files[rows[0]], sides.rows.lines[rows]
-        sources, targets = (stems(column.utf8.take(rows)) for column in sides.columns)
-        words = by_words.judge(sources, targets, is_learnt[rows], dictionary)
-        lengths = by_length.judge(sides.source.lengths[rows], sides.target.lengths[rows])
-        unrefuted = [slip for slip in lengths.slips if words.fits[slip.first : slip.last + 1].mean() < _REFUTING_SHARE]
-        slips = _joined(words.slips + unrefuted)
+        slips, fits = _with_words(verdict, words, rows)
         slipped += [SlippedLines(file, int(lines[first]), int(lines[last]), shift) for first, last, shift in slips]
-        if stretches := _unjudged(words.fits | lengths.fits, slips):
+        if stretches := _unjudged(fits, slips):
             unjudged.append(UnjudgedLines(file, [(int(lines[first]), int(lines[last])) for first, last in stretches]))
     return slipped, unjudged
+
+
+def _with_words(lengths: Verdict, words: by_words.Words, rows: Array) -> Verdict:
+    """Words cost more than lengths, so they judge only the rows that lengths leave in doubt."""
+    doubted = np.flatnonzero(~lengths.fits)
+    verdict, fits = words.judge(rows[doubted]), lengths.fits.copy()
+    fits[doubted] = verdict.fits
+    slips = [Slip(int(doubted[first]), int(doubted[last]), shift) for first, last, shift in verdict.slips]
+    slips += [slip for slip in lengths.slips if fits[slip.first : slip.last + 1].mean() < _REFUTING_SHARE]
+    return Verdict(_joined(slips), fits)
 
 
 def _joined(slips: Sequence[Slip]) -> list[Slip]:

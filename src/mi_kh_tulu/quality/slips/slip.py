@@ -7,6 +7,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 
 SHIFTS = (1, -1, 2, -2, 3, -3)
+REACH = max(SHIFTS)
 
 
 class Slip(NamedTuple):
@@ -24,7 +25,8 @@ class Verdict(NamedTuple):
 
 
 def window_means(values: Array, window: int) -> Array:
-    sums = np.concatenate([[0], np.cumsum(values)])
+    sums = np.zeros(len(values) + 1)
+    np.cumsum(values, out=sums[1:])
     means: Array = (sums[window:] - sums[:-window]) / window
     return means
 
