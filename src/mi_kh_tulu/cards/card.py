@@ -1,95 +1,83 @@
 """The dataset card: everything in a release that is generated from its data files."""
 
-import json
-from collections.abc import Iterable
-from dataclasses import dataclass
-from importlib.resources import files as package_files
-from typing import Any
+from dataclasses import dataclass, replace
 
-from jinja2 import Environment, StrictUndefined
-
-from mi_kh_tulu.auditing import Audit, Survey, audit
-from mi_kh_tulu.cards import metadata
+from mi_kh_tulu.auditing import Audit, DataFiles, audit
+from mi_kh_tulu.cards import front_matter, metadata, placing
+from mi_kh_tulu.cards.facts import card_problems, stated_credits
+from mi_kh_tulu.cards.markdown import escape
+from mi_kh_tulu.cards.outline import Outline
 from mi_kh_tulu.cards.readme import Readme
-from mi_kh_tulu.cards.tables import Tables, escape
-from mi_kh_tulu.release import INFOS, README, TEST, Folder, Manifest, column_names
-from mi_kh_tulu.text import Forms
+from mi_kh_tulu.cards.sections import TITLES, render_sections
+from mi_kh_tulu.release import Folder, Manifest
 
 
 @dataclass(frozen=True)
 class Card:
-    title: str
-    front_matter: dict[str, Any]
-    body: str
-    infos: bytes
-    files: Survey
+    manifest: Manifest
+    files: DataFiles
     audit: Audit | None
+    sections: dict[str, str]
+
+    @property
+    def infos(self) -> bytes:
+        return metadata.dataset_infos(self.manifest, self.files)
+
+    @property
+    def title(self) -> str:
+        """For a README that has none."""
+        return f"# {escape(self.manifest.name)}"
 
     def readme(self, existing: bytes | None) -> bytes:
-        return Readme.parse(existing or f"# {escape(self.title)}\n".encode()).rendered(self.front_matter, self.body)
+        """A README with this card in it, and its prose as it was."""
+        return self._merged_into(Readme.parse(existing or f"{self.title}\n".encode())).to_bytes()
+
+    def hub_readme(self, existing: bytes | None) -> Readme:
+        """The same without the tool's manual, and leading with what the data is and how to load it."""
+        readme = Readme.parse(existing).without_manual()
+        if not Outline(readme.prose).title:
+            readme = replace(readme, body=f"{self.title}\n\n{readme.body}")
+        return self._merged_into(placing.with_intro_first(readme))
+
+    def supersedes_tables(self, existing: bytes | None) -> bool:
+        """Whether `readme` would take out tables that were typed by hand."""
+        return bool(placing.superseded_tables(Readme.parse(existing), self.sections, self.manifest.configs))
 
     def stale_files(self, folder: Folder) -> list[str]:
-        """Compared by value, so that reformatting is no fault."""
-        readme = Readme.parse(folder.read(README) or b"")
+        """Goes once `verify` calls `card_problems`."""
+        return card_problems(folder, self.files)
+
+    def _merged_into(self, readme: Readme) -> Readme:
+        readme = placing.with_sections_placed(readme, self.sections, self.manifest.configs)
         stated = readme.metadata
-        is_current = readme.generated == self.body and all(
-            _infos_agree(stated.get(key), value) if key == "dataset_info" else stated.get(key) == value
-            for key, value in self.front_matter.items()
-        )
-        try:
-            infos = list(json.loads(folder.read(INFOS) or b"").values())
-        except (ValueError, AttributeError):
-            infos = []
-        return [README] * (not is_current) + [INFOS] * (not _infos_agree(infos, json.loads(self.infos).values()))
+        # A key that we wrote is ours to refresh until someone changes it.
+        ours = [
+            key
+            for key, digest in (readme.defaults or {}).items()
+            if front_matter.short_digest(stated.get(key)) == digest
+        ]
+        defaults = {"pretty_name": Outline(readme.prose).title or self.manifest.name}
+        defaults |= metadata.default_keys(self.manifest, self.files)
+        defaults = {key: value for key, value in defaults.items() if key in ours or stated.get(key) is None}
+        keys = defaults | metadata.front_matter(self.manifest, self.files)
+        readme = replace(readme, front_matter=front_matter.replace_keys(readme.front_matter, keys, remove=ours))
+        return readme.filled(self._remainder(readme.placed_sections), self.sections, defaults)
+
+    def _remainder(self, placed: list[str]) -> str:
+        """The sections that have no place of their own among the prose."""
+        parts = ["## This release" if "splits" in placed else "## The data"]
+        for name, title in TITLES.items():
+            if self.sections[name] and name not in placed:
+                parts += [f"### {title}", self.sections[name]] if title else [self.sections[name]]
+        return "\n\n".join(parts)
 
 
-def _infos_agree(stated: Any, expected: Iterable[dict[str, Any]]) -> bool:
-    """`datasets-cli test --save_info` reorders the configs, adds keys, and drops descriptions and licences."""
-
-    def sizes(info: dict[str, Any]) -> list[tuple[Any, ...]]:
-        splits = info["splits"].values() if isinstance(info["splits"], dict) else info["splits"]
-        return [(split["name"], split["num_examples"], split["num_bytes"]) for split in splits]
-
-    wanted = {info["config_name"]: info for info in expected}
-    try:
-        found = {info["config_name"]: info for info in (stated if isinstance(stated, list) else [stated])}
-        return found.keys() == wanted.keys() and all(
-            (found[name]["features"], sizes(found[name])) == (info["features"], sizes(info))
-            and all(found[name].get(key) in (None, "", info[key]) for key in ("description", "license"))
-            for name, info in wanted.items()
-        )
-    except (KeyError, TypeError):
-        return False
-
-
-def make_card(folder: Folder, files: Survey) -> Card:
+def make_card(folder: Folder, files: DataFiles) -> Card:
     """The card that a release's files call for. Its claims come from checking them again."""
     manifest = folder.manifest
+    if not folder.recorded:
+        manifest = manifest.model_copy(deep=True, update=stated_credits(folder))
+        for name, config in manifest.configs.items():
+            manifest.configs[name] = config.model_copy(update=stated_credits(folder, name))
     checked = audit(folder, files, manifest.policy) if manifest.policy else None
-    test_lengths = {
-        name: [Forms(column).token_counts.mean() for column in folder.corpus(name, TEST).read_all().columns]
-        for name in files
-        if TEST in files[name]
-    }
-    body = _render(manifest, Tables(manifest, files, checked, test_lengths))
-    front_matter, infos = metadata.front_matter(manifest, files), metadata.dataset_infos(manifest, files)
-    return Card(manifest.name, front_matter, body, infos, files, checked)
-
-
-def _render(manifest: Manifest, tables: Tables) -> str:
-    environment = Environment(trim_blocks=True, undefined=StrictUndefined)
-    environment.filters["escape_text"] = escape
-    template = environment.from_string(package_files(__package__).joinpath("card.md.jinja").read_text("utf-8"))
-    example = metadata.in_listing_order(manifest, tables.files)[0]
-    comparisons = tables.audit.comparisons if tables.audit else []
-    return template.render(
-        manifest=manifest,
-        files=tables.files,
-        audit=tables.audit,
-        tables=tables,
-        sample_notice=metadata.SAMPLE_NOTICE,
-        frozen_overlap=sum(len(comparison.leaks) for comparison in comparisons if comparison.tolerated),
-        example=example,
-        example_path=list(tables.files[example].values())[-1].path,
-        example_columns=json.dumps(column_names(len(manifest.configs[example].languages))),
-    ).strip("\n")
+    return Card(manifest, files, checked, render_sections(manifest, files, checked))
