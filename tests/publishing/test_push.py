@@ -10,7 +10,7 @@ from stand_in_hub import TOKEN
 
 from mi_kh_tulu import InputError, build, card, push, verify
 from mi_kh_tulu.publishing import loading
-from mi_kh_tulu.publishing.stage import without_dead_links
+from mi_kh_tulu.publishing.links import without_dead_links
 from mi_kh_tulu_dataset import load
 
 ROWS = pairs(1000)
@@ -108,10 +108,9 @@ class TestRules:
     def test_the_benchmark_moves_only_when_told_to(self, hub):
         push(build(small_recipe()).out, hub.repo_id)
         before = hub.repo.files
-        for changed in (small_recipe(test=ROWS[500:505], path="a.toml"), small_recipe(validation=None, path="b.toml")):
-            small_recipe(test=ROWS[500:505], path="a.toml")
+        for changed in ({"test": ROWS[500:505]}, {"validation": None}):
             with pytest.raises(InputError, match=r"(test|val)\.tsv.*--new-benchmark"):
-                push(build(changed).out, hub.repo_id)
+                push(build(small_recipe(**changed)).out, hub.repo_id)
         assert hub.repo.files == before
         push("out", hub.repo_id, new_benchmark=True)
         assert hub.repo.files[TEST] == Path("out", TEST).read_bytes()

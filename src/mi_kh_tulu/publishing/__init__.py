@@ -1,4 +1,4 @@
-"""`push`: stage, plan and commit a release to the Hub."""
+"""`push` and `pull`: stage, plan and commit a release to the Hub, and take in the edits made there."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-"""Check a release with the real `datasets`, in new processes with empty caches."""
+"""Check a release with the real `datasets`, in a new process with empty caches."""
 
 import os
 import subprocess
@@ -6,27 +6,29 @@ import sys
 import tempfile
 from pathlib import Path
 
-
-def _failure(what: str, module: str, *arguments: str, offline: bool) -> list[str]:
-    with tempfile.TemporaryDirectory() as cache:
-        caches = {name: str(Path(cache, name)) for name in ("HF_DATASETS_CACHE", "HF_HUB_CACHE", "HF_MODULES_CACHE")}
-        # Our own check is not a download to be counted.
-        environment = (
-            os.environ | caches | {"HF_UPDATE_DOWNLOAD_COUNTS": "0"} | ({"HF_HUB_OFFLINE": "1"} if offline else {})
-        )
-        run = subprocess.run(
-            [sys.executable, "-m", module, *arguments],
-            env=environment, cwd=cache, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace",
-        )  # fmt: skip
-    return [f"{what} failed: {(run.stderr.strip() or 'no message').splitlines()[-1]}"] if run.returncode else []
+from mi_kh_tulu.remote import without_secrets
 
 
 def loading_problems(staged: Path) -> list[str]:
-    return _failure(
-        "`datasets-cli test`", "datasets.commands.datasets_cli", "test", str(staged), "--all_configs", offline=True
-    ) or _failure("`load_dataset`", "mi_kh_tulu.publishing.load_check", str(staged), str(staged), offline=True)
+    return _failure("loading the release with `datasets`", [str(staged)], {"HF_HUB_OFFLINE": "1"})
 
 
 def hub_loading_problems(staged: Path, repo: str, revision: str) -> list[str]:
-    what = f"the commit was made, but loading {repo} at {revision}"
-    return _failure(what, "mi_kh_tulu.publishing.load_check", str(staged), repo, revision, offline=False)
+    return _failure(f"the commit was made, but loading {repo} at {revision}", [str(staged), repo, revision], {})
+
+
+def _failure(what: str, arguments: list[str], settings: dict[str, str]) -> list[str]:
+    with tempfile.TemporaryDirectory() as cache:
+        caches = {name: str(Path(cache, name)) for name in ("HF_DATASETS_CACHE", "HF_HUB_CACHE", "HF_MODULES_CACHE")}
+        run = subprocess.run(
+            [sys.executable, "-m", "mi_kh_tulu.publishing.load_check", *arguments],
+            # Our own check is not a download to be counted.
+            env=os.environ | caches | settings | {"HF_UPDATE_DOWNLOAD_COUNTS": "0"},
+            cwd=cache,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+    last_line = (run.stderr.strip() or "no message").splitlines()[-1]
+    return [without_secrets(f"{what} failed: {last_line}")] if run.returncode else []

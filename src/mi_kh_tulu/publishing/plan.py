@@ -1,13 +1,13 @@
 """What a push would change on the Hub, and the changes that it refuses."""
 
-import hashlib
+from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.files import sha256_of
-from mi_kh_tulu.release import MANIFEST, README, TRAIN, Folder, HubFolder, LocalFolder, locate
+from mi_kh_tulu.publishing.hub_files import is_same, lines_of
+from mi_kh_tulu.publishing.selection import Selection
+from mi_kh_tulu.release import TRAIN, Folder, HubFolder, LocalFolder, locate
 
 
 @dataclass(frozen=True)
@@ -16,43 +16,35 @@ class Change:
     path: str
     rows_before: int | None
     rows_after: int | None
+    rows_added: int | None = None
+    rows_removed: int | None = None
+    """In a file that changes. An edited row counts as both."""
+    reason: str | None = None
+    """Why a file is deleted."""
 
 
-def _is_same(local: Path, remote: HubFolder, path: str) -> bool:
-    entry = remote.entries[path]
-    if entry.lfs:
-        return bool(entry.lfs.sha256 == sha256_of(local))
-    content = local.read_bytes()
-    return bool(entry.blob_id == hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest())
-
-
-def _rows(folder: Folder, path: str) -> int | None:
-    if not path.endswith((".tsv", ".jsonl")):
-        return None
-    if folder.recorded and path in folder.recorded.outputs:
-        return folder.recorded.outputs[path].rows
-    with folder.local(path).open("rb") as file:
-        return sum(1 for _ in file)
-
-
-def deletable(remote: HubFolder) -> set[str]:
-    """What the last push listed, and a root loading script, with which `datasets` refuses the whole repo."""
-    listed = [*remote.recorded.outputs, *remote.recorded.earlier_logs] if remote.recorded else []
-    return set(filter(remote.has, [*listed, f"{remote.repo.split('/')[1]}.py", "mi_kh_tulu_dataset.py"]))
-
-
-def changes(staged: LocalFolder, remote: HubFolder | None) -> list[Change]:
-    paths = sorted([*staged.manifest.outputs, *staged.manifest.earlier_logs, README, MANIFEST])
+def changes(staged: LocalFolder, selection: Selection, hub: HubFolder | None) -> list[Change]:
+    paths = sorted(path.relative_to(staged.root).as_posix() for path in staged.root.rglob("*") if path.is_file())
     planned = []
     for path in paths:
-        if remote is None or not remote.has(path):
-            planned.append(Change("add", path, None, _rows(staged, path)))
-        elif not _is_same(staged.local(path), remote, path):
-            planned.append(Change("change", path, _rows(remote, path), _rows(staged, path)))
-    if remote:
-        obsolete = sorted(deletable(remote).difference(paths))
-        planned += [Change("delete", path, _rows(remote, path), None) for path in obsolete]
+        if hub is None or not hub.has(path):
+            planned.append(Change("add", path, None, _count(_rows(staged, path))))
+        elif not is_same(staged.local(path), hub, path):
+            old, new = _rows(hub, path), _rows(staged, path)
+            counts = [] if old is None or new is None else [(new - old).total(), (old - new).total()]
+            planned.append(Change("change", path, _count(old), _count(new), *counts))
+    if hub:
+        for path, reason in sorted(selection.deletions(hub).items()):
+            planned.append(Change("delete", path, _count(_rows(hub, path)), None, reason=reason))
     return planned
+
+
+def _rows(folder: Folder, path: str) -> Counter[bytes] | None:
+    return Counter(lines_of(path, folder.read(path))) if path.endswith((".tsv", ".jsonl")) else None
+
+
+def _count(rows: Counter[bytes] | None) -> int | None:
+    return None if rows is None else rows.total()
 
 
 def refuse_unlicensed(staged: LocalFolder, planned: list[Change]) -> None:
@@ -66,12 +58,12 @@ def refuse_unlicensed(staged: LocalFolder, planned: list[Change]) -> None:
             )
 
 
-def refuse_moving_benchmark(staged: LocalFolder, remote: HubFolder, planned: list[Change]) -> None:
-    evaluation = {path for path in remote.paths() if (place := locate(path)) and place[1] != TRAIN}
-    for manifest in filter(None, (staged.manifest, remote.recorded)):
+def refuse_moving_benchmark(staged: LocalFolder, hub: HubFolder, planned: list[Change]) -> None:
+    evaluation = {path for path in hub.paths() if (place := locate(path)) and place[1] != TRAIN}
+    for manifest in filter(None, (staged.manifest, hub.recorded)):
         evaluation |= {r.path for config in manifest.configs.values() for s, r in config.splits.items() if s != TRAIN}
     if moved := [change.path for change in planned if change.action != "add" and change.path in evaluation]:
         raise InputError(
-            f"this push would change or delete {', '.join(moved)}, on which scores may have been reported. Build with "
-            "`frozen = true` to keep the benchmark, or pass --new-benchmark"
+            f"this push would change or delete {', '.join(moved)}, on which scores may have been reported. If that is "
+            "meant, pass --new-benchmark. To keep the Hub's, start from it with `init DIR --from`"
         )

@@ -12,15 +12,18 @@ from mi_kh_tulu.errors import InputError
 if TYPE_CHECKING:
     from mi_kh_tulu.publishing import PushResult
 
+_SHOWN_ROWS, _LONGEST_ROW = 5, 300
+
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("release", metavar="RELEASE")
     command.add_argument("--repo", required=True, metavar="ID", help="OWNER/NAME")
     command.add_argument("--dry-run", action="store_true", help="check and show the changes, but make none")
-    command.add_argument("--pr", action="store_true", help="open a pull request")
+    command.add_argument("--pr", action="store_true", help="open a pull request, or update your open one")
     command.add_argument("--yes", action="store_true", help="do not ask")
     command.add_argument("--new-benchmark", action="store_true", help="allow changes to published evaluation files")
-    command.add_argument("--private", action="store_true", help="if the repo is new, make it private")
+    command.add_argument("--private", action="store_true", help="make a new repo private, and refuse a public one")
+    command.add_argument("--overwrite-edits", action="store_true", help="undo edits made to the data on the Hub")
 
 
 def run(arguments: Namespace) -> bool:
@@ -31,12 +34,13 @@ def run(arguments: Namespace) -> bool:
             raise InputError("no answer, so nothing was pushed; pass --yes to push without being asked")
         return answer.strip().lower() in ("y", "yes")
 
-    flags = {name: getattr(arguments, name) for name in ("dry_run", "pr", "new_benchmark", "private")}
+    names = ("dry_run", "pr", "new_benchmark", "private", "overwrite_edits")
+    flags = {name: getattr(arguments, name) for name in names}
     tell("Checking the release with fresh caches...")
     result = mi_kh_tulu.push(arguments.release, arguments.repo, **flags, confirm=None if arguments.yes else ask)
     tell_readings(result.verification.readings)
     if arguments.json:
-        fields = ("ok", "repo", "changes", "withheld", "tag", "commit", "url")
+        fields = ("ok", "repo", "visibility", "changes", "withheld", "contact_rows", "notes", "tag", "commit", "url")
         show_json(
             **{name: getattr(result, name) for name in fields}, problems=result.verification.problems + result.problems
         )
@@ -48,9 +52,10 @@ def run(arguments: Namespace) -> bool:
     for problem in result.problems:
         show(problem)
     if result.commit is None:
-        show("Nothing was pushed." if result.changes or result.tag else f"{result.repo} is up to date.")
+        is_current = result.is_up_to_date and result.ok
+        show(f"{result.url or result.repo} is up to date." if is_current else "Nothing was pushed.")
     elif result.ok:
-        show(f"Pushed {result.url or result.tag}, and loaded it back with a fresh cache.")
+        show(f"Pushed {result.url or result.tag} ({result.visibility}), and loaded it back with a fresh cache.")
         if arguments.pr:
             show("Once the pull request is merged, push again to make the version's tag.")
     return result.ok
@@ -58,7 +63,31 @@ def run(arguments: Namespace) -> bool:
 
 def _plan(result: "PushResult") -> str:
     rows = [[change.action, change.path, change.rows_before, change.rows_after] for change in result.changes]
-    lines = [table(["", "file", "rows on the Hub", "rows after"], rows, text_columns=2)] * bool(rows)
+    lines = [table(["", "file", "rows on the Hub", "rows after"], rows, text_columns=2)] if rows else []
+    for change in result.changes:
+        if change.reason:
+            lines.append(f"Delete: {change.path}, because {change.reason}")
+        elif change.rows_added is not None:
+            lines.append(f"Change: {change.path} gains {change.rows_added:,} row(s), loses {change.rows_removed:,}")
     lines += [f"Withheld: {name}, because {reason}" for name, reason in result.withheld.items()]
-    lines += [f"New repo: {result.repo}"] * result.creates_repo + [f"New tag: {result.tag}"] * bool(result.tag)
+    lines += result.notes + _contact_lines(result)
+    if result.creates_repo:
+        lines.append(f"New repo: {result.repo}")
+    by_default = "public, unless the owner's repos are private by default"
+    lines.append(f"Visibility: {by_default if result.visibility == 'default' else result.visibility}")
+    if result.tag:
+        lines.append(f"New tag: {result.tag}")
+    if result.url and not result.commit:
+        lines.append(f"Pull request to update: {result.url}")
     return "\n".join(lines)
+
+
+def _contact_lines(result: "PushResult") -> list[str]:
+    lines = []
+    for kind, is_logged in (("row(s)", False), ("log line(s)", True)):
+        if rows := [row for row in result.contact_rows if row.is_logged == is_logged]:
+            lines.append(f"{len(rows):,} new {kind} hold an e-mail address or a phone number:")
+            lines += [f"  {row.path}:{row.line}  {row.text[:_LONGEST_ROW]}" for row in rows[:_SHOWN_ROWS]]
+    if lines:
+        lines.append("To keep them back, use `erase`, or the recipe's filter `contact_details = true`.")
+    return lines
