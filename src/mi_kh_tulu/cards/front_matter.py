@@ -25,7 +25,7 @@ _Dumper.add_representer(
 )
 
 
-def parse(text: str) -> Metadata:
+def parse_yaml(text: str) -> Metadata:
     try:
         values = yaml.load(text, _Loader) or {}
     except yaml.YAMLError as error:
@@ -48,7 +48,7 @@ def short_digest(value: Any) -> str:
 
 def replace_keys(text: str, values: Metadata, remove: Collection[str] = ()) -> str:
     """`values` go last. Comments stay, even those within a key that goes."""
-    expected = {key: value for key, value in parse(text).items() if key not in remove} | values
+    expected = {key: value for key, value in parse_yaml(text).items() if key not in remove} | values
     root = yaml.compose(text, _Loader)
     keys = {key.start_mark.line: key.value for key, _ in root.value} if isinstance(root, yaml.MappingNode) else {}
     lines, key = [], None
@@ -58,7 +58,7 @@ def replace_keys(text: str, values: Metadata, remove: Collection[str] = ()) -> s
             lines.append(line)
     replaced = "".join([*lines, *(_dumped(key, value) for key, value in values.items())])
     try:
-        is_right = parse(replaced) == expected
+        is_right = parse_yaml(replaced) == expected
     except InputError:
         is_right = False
     if not is_right:

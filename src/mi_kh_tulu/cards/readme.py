@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
-from mi_kh_tulu.cards import front_matter
+from mi_kh_tulu.cards.front_matter import Metadata, parse_yaml, short_digest
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.release import README
 
@@ -62,8 +62,8 @@ class Readme:
         return (f"---\n{self.front_matter}---\n{self.body}" if self.front_matter else self.body).encode()
 
     @cached_property
-    def metadata(self) -> front_matter.Metadata:
-        return front_matter.parse(self.front_matter)
+    def metadata(self) -> Metadata:
+        return parse_yaml(self.front_matter)
 
     @property
     def has_card(self) -> bool:
@@ -96,9 +96,9 @@ class Readme:
         card = _CARD.search(self.body)
         return card.start() if card else len(self.body)
 
-    def filled(self, card: str, sections: Mapping[str, str], defaults: front_matter.Metadata) -> Self:
+    def filled(self, card: str, sections: Mapping[str, str], defaults: Metadata) -> Self:
         """With this text between the markers."""
-        digests = "".join(f" {key}={front_matter.short_digest(value)}" for key, value in defaults.items())
+        digests = "".join(f" {key}={short_digest(value)}" for key, value in defaults.items())
         block = f"{START}\n<!-- card:defaults{digests} -->\n\n{card}\n\n{END}"
         body = _SECTION.sub(lambda old: placed(old["name"], sections.get(old["name"], "")), self.body)
         if self.has_card:

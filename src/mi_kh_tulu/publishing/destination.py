@@ -53,7 +53,7 @@ class Destination:
     @property
     def branches(self) -> list[HubFolder]:
         """Those whose edits a push must respect. It commits to the last."""
-        return list(filter(None, [self.main, self.pull_request and self.pull_request.head]))
+        return list(filter(None, [self.main, self.pull_request.head if self.pull_request else None]))
 
     def create(self, *, private: bool) -> HubFolder:
         """Fails if someone else has just made the repo."""

@@ -29,7 +29,7 @@ _ABSENT = short_digest(None)
 
 def keep_credits(manifest: Manifest, hubs: list[HubFolder]) -> dict[str, str]:
     """Put a citation or homepage that was written on the Hub into `manifest`. Returns the digests of our own."""
-    digests = {}
+    digests: dict[str, str] = {}
     for name, config in manifest.configs.items():
         ours = credits_of(manifest, name)
         digests |= {f"{name}.{key}": short_digest(ours.get(key)) for key in CREDIT_KEYS}

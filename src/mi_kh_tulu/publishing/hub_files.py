@@ -20,8 +20,8 @@ def is_same(local: Path, hub: HubFolder, path: str) -> bool:
         from hf_xet import hash_files
 
         return bool(entry.xet_hash == hash_files([str(local)])[0].hash)
-    algorithm = "sha256" if len(entry.blob_id) == _SHA256_DIGITS else "sha1"
-    return bool(entry.blob_id == git_hash(local.read_bytes(), algorithm))
+    is_sha256_repo = len(entry.blob_id) == _SHA256_DIGITS
+    return bool(entry.blob_id == git_hash(local.read_bytes(), "sha256" if is_sha256_repo else "sha1"))
 
 
 def checksum_on(hub: HubFolder, path: str) -> str | None:

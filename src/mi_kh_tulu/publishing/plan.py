@@ -31,8 +31,8 @@ def changes(staged: LocalFolder, selection: Selection, hub: HubFolder | None) ->
             planned.append(Change("add", path, None, _count(_rows(staged, path))))
         elif not is_same(staged.local(path), hub, path):
             old, new = _rows(hub, path), _rows(staged, path)
-            counts = [] if old is None or new is None else [(new - old).total(), (old - new).total()]
-            planned.append(Change("change", path, _count(old), _count(new), *counts))
+            added, removed = (None, None) if old is None or new is None else (new - old, old - new)
+            planned.append(Change("change", path, _count(old), _count(new), _count(added), _count(removed)))
     if hub:
         for path, reason in sorted(selection.deletions(hub).items()):
             planned.append(Change("delete", path, _count(_rows(hub, path)), None, reason=reason))

@@ -17,7 +17,7 @@ from mi_kh_tulu.release import INFOS, MANIFEST, ORIGINAL_README, README, HubFold
 @dataclass(frozen=True)
 class Staged:
     folder: LocalFolder
-    audit: Audit | None
+    audit: Audit
     card_notes: list[str]
 
 
@@ -32,6 +32,7 @@ def stage(folder: LocalFolder, selection: Selection, hubs: list[HubFolder], into
     manifest = selection.manifest
     credits = keep_credits(manifest, hubs)
     card = complete(into, manifest, None)
+    assert card.audit, "a recorded release has a policy"
 
     staying = [path for hub in hubs for path in set(hub.paths()).difference(selection.deletions(hub))]
     local = Readme.parse(folder.read(README))
