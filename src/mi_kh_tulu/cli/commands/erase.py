@@ -64,7 +64,7 @@ def _confirm(count: int) -> None:
 def _where_it_remains(result: "EraseResult") -> str:
     lines = []
     if result.raw_files:
-        lines.append(f"These raw files, and any Git history of them, still hold it: {', '.join(result.raw_files)}")
+        lines.append(f"These raw files, and their Git history, still hold it: {', '.join(result.raw_files)}")
     if result.other_files:
         lines.append(f"These files hold it outside any row, so edit them by hand: {', '.join(result.other_files)}")
     repo = result.repo or "OWNER/NAME"
