@@ -8,19 +8,13 @@ from helpers import pairs, recipe, small_recipe, snapshot, tsv, write
 from loading import rows_of
 from stand_in_hub import TOKEN
 
-from mi_kh_tulu import InputError, build, card, push, verify
-from mi_kh_tulu.publishing import loading
+from mi_kh_tulu import InputError, build, card, init, push, verify
+from mi_kh_tulu.auditing import Audit
 from mi_kh_tulu.publishing.links import without_dead_links
 from mi_kh_tulu_dataset import load
 
 ROWS = pairs(1000)
 TRAIN, TEST = "TULU/ENG-TULU/train.tsv", "TULU/ENG-TULU/test.tsv"
-
-
-@pytest.fixture
-def without_loading(monkeypatch):
-    """Leaves out the three processes that load with `datasets`, in tests that are about something else."""
-    monkeypatch.setattr(loading, "_failure", lambda *_, **__: [])
 
 
 def test_a_pushed_release_loads_in_every_way(cli, hub):
@@ -121,6 +115,7 @@ class TestRules:
         push(build(recipe({"en-tulu": {"train": ROWS[:9]}, "other": {"train": ROWS[9:12]}})).out, hub.repo_id)
         result = push(build(recipe(train=ROWS[:5])).out, hub.repo_id)
         rows = {c.path: (c.action, c.rows_before, c.rows_after) for c in result.changes if c.path.endswith(".tsv")}
+        assert "no longer has" in result.changes[-1].reason
         assert rows == {TRAIN: ("change", 9, 5), "other/train.tsv": ("delete", 3, None)}
         assert {"paper.pdf", "tools/x.py", "decontamination/old.csv", ".gitattributes"} < set(hub.repo.files)
         assert not {script, "other/train.tsv"} & set(hub.repo.files)
@@ -134,11 +129,118 @@ class TestRules:
             run = cli("push", "out", "--repo", hub.repo_id)
             assert (run.status, TRAIN in run.err, bool(hub.repos)) == (status, True, is_pushed)
 
-    def test_a_pull_request_leaves_main_alone_and_makes_no_tag(self, hub):
+    def test_a_repeated_pull_request_updates_our_own_open_one(self, hub):
         before = hub.add({}).files
-        result = push(build(small_recipe(top={"version": "2"})).out, hub.repo_id, pr=True)
-        assert (hub.repo.files, set(hub.repo.refs)) == (before, {"main", "refs/pr/1"})
-        assert result.url.endswith("/discussions/1")
+        hub.repo.open_pull_request(before, "Release notes")
+        first = push(build(small_recipe(top={"version": "2"})).out, hub.repo_id, pr=True)
+        hub.repo.open_pull_request(hub.repo.commits[first.commit], "Release mi_kh_tulu_dataset", author="another")
+        again = push(build(small_recipe(top={"version": "2"}, train=ROWS[100:109])).out, hub.repo_id, pr=True)
+        assert first.url == again.url == f"{hub.url}/datasets/{hub.repo_id}/discussions/2"
+        assert hub.repo.commits[hub.repo.refs["refs/pr/2"]][TRAIN] == Path("out", TRAIN).read_bytes()
+        assert push("out", hub.repo_id, pr=True).is_up_to_date
+        assert (hub.repo.files, len(hub.repo.pull_requests), "2" in hub.repo.refs) == (before, 3, False)
+
+        hub.repo.commit(hub.repo.commits[again.commit] | {TRAIN: b"a\tb\n"}, "refs/pr/2")
+        with pytest.raises(InputError, match="--revision refs/pr/2"):
+            push("out", hub.repo_id, pr=True)
+        push("out", hub.repo_id, pr=True, overwrite_edits=True)
+        hub.repo.merge(2)
+        assert push("out", hub.repo_id).tag == "2"
+        assert push(build(small_recipe(top={"version": "3"})).out, hub.repo_id, pr=True).url.endswith("/4")
+
+    def test_visibility_is_shown_and_never_widened(self, cli, hub):
+        build(small_recipe())
+        hub.add({}, "owner/public")
+        refused = cli("push", "out", "--repo", "owner/public", "--private", "--yes")
+        assert (refused.status, "is public" in refused.err, len(hub.repos["owner/public"].commits)) == (2, True, 1)
+        assert "Visibility: public\n" in cli("push", "out", "--repo", "owner/public", "--dry-run").out
+        assert (push("out", "owner/asked", private=True).visibility, hub.repos["owner/asked"].private) == (
+            "private",
+            True,
+        )
+        hub.private_by_default = True
+        assert "Visibility: private" in cli("push", "out", "--repo", hub.repo_id, "--yes").out
+        assert hub.repo.private
+
+    @pytest.mark.parametrize("storage", [{"xet": True}, {"algorithm": "sha256"}], ids=str)
+    def test_unchanged_files_are_known_in_every_kind_of_repo(self, hub, storage):
+        hub.add({}, **storage)
+        push(build(recipe(train=ROWS[:900], test=ROWS[900:905])).out, hub.repo_id)
+        assert hub.lfs
+        assert push("out", hub.repo_id).changes == []
+        hub.repo.edit({TRAIN: hub.repo.files[TRAIN].replace(b"a", b"e", 1)})
+        with pytest.raises(InputError, match="would undo"):
+            push("out", hub.repo_id)
+
+    def test_withholding_a_config_deletes_its_own_logs_and_says_why(self, cli, hub):
+        logs = [f"decontamination/{name}.csv" for name in ("hi-gondi_removed", "mono_hindi_removed", "summary")]
+        files = {"GONDI/HIN-GON/train.tsv": "पानी\tयेर\n", "Monolingual/hindi_mono_cpt_train.tsv": "आग\n"}
+        hub.add({path: text.encode() for path, text in (files | dict.fromkeys(logs, "a,b\n")).items()})
+        path = init("mine", source=hub.repo_id).recipe
+        push("mine", hub.repo_id)
+        write(path, path.read_text().replace("[configs.mono-hindi]", "[configs.mono-hindi]\nredistribute = false"))
+        card("mine")
+        run = cli("push", "mine", "--repo", hub.repo_id, "--yes")
+        assert [log in hub.repo.files for log in logs] == [True, False, True]
+        assert f"Delete: {logs[1]}, because it belongs to mono-hindi, which is withheld" in run.out
+        assert f"Left out: {logs[2]}, because its name does not tell" in run.out
+        assert b"mono-hindi" not in hub.repo.files["release.json"]
+
+    @pytest.mark.parametrize(
+        ("readme", "languages", "message"),
+        [("---\npretty_name: [a]\n---\n", ["en", "tcy"], "pretty_name"), ("", ["en", "tuluish"], "ISO 639")],
+    )
+    def test_metadata_that_the_hub_rejects_fails_before_a_repo_is_made(self, hub, readme, languages, message):
+        write("out/README.md", readme)
+        build(small_recipe(languages=languages))
+        for dry_run in (True, False):
+            with pytest.raises(InputError, match=message):
+                push("out", hub.repo_id, dry_run=dry_run)
+        assert hub.repos == {}
+
+    def test_a_licence_and_a_language_that_the_hub_has_no_id_for_can_be_pushed(self, hub):
+        assert push(build(small_recipe(license="cc-by-sa-2.0", languages=["en", "qaa"])).out, hub.repo_id).ok
+        assert b"license_name: cc-by-sa-2.0\n" in hub.repo.files["README.md"]
+
+    def test_the_plan_shows_new_rows_with_contact_details(self, cli, hub):
+        calls = [(f"{source} +91 98765 4321{n}", target) for n, (source, target) in enumerate(ROWS[20:27])]
+        published = [*ROWS[:9], (f"{ROWS[9][0]} old@example.org", ROWS[9][1])]
+        push(build(recipe(train=published)).out, hub.repo_id)
+        build(recipe(train=[*published, ("Write to new@example.org", "ಅ"), *calls]))
+        plan = cli("push", "out", "--repo", hub.repo_id, "--dry-run").out
+        assert f"8 new row(s) hold an e-mail address or a phone number:\n  {TRAIN}:11  Write to new@example.org" in plan
+        assert (plan.count("+91"), "old@" in plan) == (4, False)
+
+    def test_a_release_whose_recipe_has_changed_is_not_pushed(self, cli, hub):
+        build(small_recipe(top={"out": "."}))
+        small_recipe(top={"out": "."}, license="cc-by-nc-4.0")
+        run = cli("push", ".", "--repo", hub.repo_id, "--yes")
+        assert (run.status, "license" in run.out, hub.repos) == (1, True, {})
+
+    def test_the_release_is_scanned_once(self, hub, monkeypatch):
+        build(small_recipe())
+        audits, begin = [], Audit.__init__
+        monkeypatch.setattr(Audit, "__init__", lambda *arguments: audits.append(begin(*arguments)))
+        assert (push("out", hub.repo_id).ok, len(audits)) == (True, 1)
+
+    @pytest.mark.parametrize(
+        ("action", "refusal", "message"),
+        [("commit", (403, "storage quota exceeded"), "quota"), ("refs", (429, "slow down"), "limiting requests")],
+    )
+    def test_a_full_or_busy_hub_is_called_that(self, cli, hub, action, refusal, message):
+        hub.add({})
+        hub.refuse[action] = refusal
+        run = cli("push", build(small_recipe()).out, "--repo", hub.repo_id, "--yes")
+        assert (run.status, message in run.err, "log in" in run.err) == (2, True, False)
+
+    def test_a_password_in_an_address_is_not_printed(self, cli, hub, monkeypatch):
+        build(small_recipe())
+        endpoint = hub.url.replace("//", "//user:hunter2@")
+        mistaken = cli("push", "out", "--repo", f"{endpoint}/datasets/{hub.repo_id}")
+        monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", endpoint)
+        hub.refuse["info"] = (500, "broken")
+        for run in (mistaken, cli("push", "out", "--repo", hub.repo_id, "--yes")):
+            assert (run.status, "127.0.0.1" in run.err, "hunter2" in run.out + run.err) == (2, True, False)
 
     def test_a_tag_never_moves_and_a_lost_one_is_made_by_the_next_push(self, hub):
         build(small_recipe(top={"version": "1"}))

@@ -24,9 +24,12 @@ _AFTER_CRITERIA = {
     "cross_leak": "an evaluation row elsewhere in the release would leak from it",
     "outside_test_leak": "a row of an outside benchmark would leak from it",
     "outside_train_leak": "it leaks from an outside training corpus",
+    "hand_edit": "it was deleted by hand after the build",
     _SURPLUS: "it is clean, but beyond the size of its split",
 }
 _IS_COPY = {name: c.is_copy for c in CRITERIA for name in (c.name, c.validation_name)}
+# Releases that were made under rules version 1 hold these too.
+_IS_COPY |= {"swapped_leak": True, "val_swapped_leak": True, "ngram_tgt_leak": False, "val_ngram_tgt_leak": False}
 
 
 @dataclass(frozen=True)
