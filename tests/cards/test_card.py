@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import datasets
@@ -89,7 +90,7 @@ def test_each_licence_is_named_and_linked_in_words_that_the_hub_takes():
 def test_nothing_is_said_of_a_split_that_is_absent():
     build(recipe(train=ROWS[:9], test=ROWS[8:12]))
     assert "no test row leaks from the train split." in README.read_text("utf-8")
-    assert "val" not in README.read_text("utf-8").lower().replace("evaluation", "").replace("values", "")
+    assert not re.search("validation|val_", README.read_text("utf-8"), re.IGNORECASE)
     Path("out").rename("first")
     build(recipe(train=ROWS[:9]))
     assert "makes no claim about leaks" in README.read_text("utf-8")

@@ -1,6 +1,7 @@
 import io
 import json
 from pathlib import Path
+from unittest import mock
 
 import datasets
 import pytest
@@ -217,11 +218,10 @@ class TestRules:
         run = cli("push", ".", "--repo", hub.repo_id, "--yes")
         assert (run.status, "license" in run.out, hub.repos) == (1, True, {})
 
-    def test_the_release_is_scanned_once(self, hub, monkeypatch):
+    def test_the_release_is_scanned_once(self, hub):
         build(small_recipe())
-        audits, begin = [], Audit.__init__
-        monkeypatch.setattr(Audit, "__init__", lambda *arguments: audits.append(begin(*arguments)))
-        assert (push("out", hub.repo_id).ok, len(audits)) == (True, 1)
+        with mock.patch.object(Audit, "__init__", autospec=True, side_effect=Audit.__init__) as audits:
+            assert (push("out", hub.repo_id).ok, audits.call_count) == (True, 1)
 
     @pytest.mark.parametrize(
         ("action", "refusal", "message"),
