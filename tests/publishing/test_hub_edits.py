@@ -135,6 +135,13 @@ def test_a_licence_that_was_changed_on_the_hub_must_be_changed_in_the_recipe(hub
     assert push(release(21, license="cc-by-nc-4.0"), hub.repo_id).ok
 
 
+def test_a_wrong_size_that_was_typed_on_the_hub_is_named(hub):
+    push(release(), hub.repo_id)
+    edit_readme(hub, {}, "<!-- card:end -->", "<!-- card:end -->\n\nIt has 20 training rows.")
+    (problem,) = push(release(21), hub.repo_id).verification.problems
+    assert "written on the Hub" in problem and "is said to have 20 rows" in problem
+
+
 HAND_TYPED = b"---\ntags: [old]\n---\n# Theirs\n\nAbout it.\n\n## Sizes\n\n|Pair|Train|\n|-|-|\n|en-tulu|7,605|\n"
 
 

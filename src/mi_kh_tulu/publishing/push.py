@@ -3,7 +3,7 @@
 import shlex
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
@@ -17,7 +17,7 @@ from mi_kh_tulu.publishing.destination import Destination, publishable_folder
 from mi_kh_tulu.publishing.hub_edits import refuse_undoing
 from mi_kh_tulu.publishing.hub_rules import refuse_invalid_metadata
 from mi_kh_tulu.publishing.selection import Selection
-from mi_kh_tulu.publishing.stage import stage
+from mi_kh_tulu.publishing.stage import Staged, stage
 from mi_kh_tulu.release import HubFolder, LocalFolder, Manifest
 from mi_kh_tulu.verifying import VerifyResult, file_problems, verify, verify_folder
 
@@ -80,7 +80,7 @@ def push(
         if main and not new_benchmark:
             plan.refuse_moving_benchmark(staged.folder, main, changes)
         tag = _new_tag(destination, folder.manifest, changes)
-        result = PushResult(repo, verify_folder(staged.folder, staged.audit), main is None, visibility, changes)
+        result = PushResult(repo, _verified(staged, folder), main is None, visibility, changes)
         result.withheld, result.tag = selection.withheld, None if pr else tag
         result.contact_rows = new_contact_rows(staged.folder, main, changes)
         result.notes = [*_notes(selection, main), *(f"Card: {note}" for note in staged.card_notes)]
@@ -114,6 +114,16 @@ def _visibility(main: HubFolder | None, private: bool) -> Visibility:
             "in its settings on the Hub first, or push to another repo"
         )
     return "private" if main.private else "public"
+
+
+def _verified(staged: Staged, folder: LocalFolder) -> VerifyResult:
+    """A failure is told of the user's own files if they have it too, since those are the ones to mend."""
+    result = verify_folder(staged.folder, staged.audit)
+    if result.ok:
+        return result
+    if not (local := verify(folder.root)).ok:
+        return local
+    return replace(result, problems=[f"with the text that was written on the Hub, {p}" for p in result.problems])
 
 
 def _refuse_undoing(staged: LocalFolder, destination: Destination, folder: LocalFolder) -> None:
