@@ -58,7 +58,7 @@ def test_a_corrected_test_row_is_pulled_as_an_erratum(hub):
     hub.repo.edit({TEST: corrected})
     pull("out", hub.repo_id)
     assert push(build().out, hub.repo_id).ok
-    assert (hub.repo.files[TEST], "Lines edited: 1." in hub_readme(hub).body) == (corrected, True)
+    assert (hub.repo.files[TEST], "test, rows edited" in hub_readme(hub).body) == (corrected, True)
 
 
 def test_an_edit_made_after_a_takeover_is_not_undone(hub):
