@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mi_kh_tulu.auditing import Audit, DataFiles, audit, is_copy, measure_each, readings_of
-from mi_kh_tulu.cards import make_card
+from mi_kh_tulu.cards import card_problems, has_card, wrong_sizes
 from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
@@ -103,14 +103,14 @@ def _verified(folder: Folder, files: DataFiles, faults: dict[str, str], checked:
 
 def _card_problems(folder: Folder, files: DataFiles) -> list[str]:
     try:
-        return [f"{p} is stale" for p in make_card(folder, files).stale_files(folder)] if folder.recorded else []
+        return card_problems(folder, files) if folder.recorded or has_card(folder) else []
     except InputError as error:
         return [str(error)]
 
 
 def _wrong_sizes(folder: Folder, files: DataFiles) -> list[str]:
     try:
-        return []
+        return wrong_sizes(folder, files)
     except InputError:
         return []
 

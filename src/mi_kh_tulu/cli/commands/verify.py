@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 import mi_kh_tulu
-from mi_kh_tulu.cli.arguments import add_policy, add_report, policy_of
+from mi_kh_tulu.cli.arguments import add_policy, add_report, thresholds_of
 from mi_kh_tulu.cli.display import progress, show_json
 from mi_kh_tulu.cli.reporting import save_report
 from mi_kh_tulu.cli.verification import show_verification
@@ -17,7 +17,7 @@ def add_arguments(command: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> bool:
     with progress("Verifying"):
-        result = mi_kh_tulu.verify(arguments.release, policy=policy_of(arguments))
+        result = mi_kh_tulu.verify(arguments.release, policy=arguments.policy, thresholds=thresholds_of(arguments))
     save_report(result, arguments)
     if arguments.json:
         audit = result.audit
