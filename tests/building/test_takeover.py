@@ -1,13 +1,19 @@
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import datasets
 import openpyxl
 import pytest
-from helpers import card_table, log, pairs, recipe, small_recipe, snapshot, tsv, write
+from helpers import ROOT, card_table, log, pairs, recipe, small_recipe, snapshot, tsv, write
 from loading import rows_of
 
 from mi_kh_tulu import InputError, build, card, init, push, verify
+from mi_kh_tulu.building.sample import sample_files
+from mi_kh_tulu.cards import SAMPLE_NOTICE, with_manual
+from mi_kh_tulu.release import LocalFolder
 
 ROWS, MORE = pairs(300), pairs(2000, seed=1)
 HAND_WRITTEN = "---\npretty_name: Mine # stays\n---\n# Low-resource MT\n\n| total removed | 112 |\n"
@@ -106,6 +112,78 @@ def test_the_maintainers_whole_path(cli, published, hub):
     assert b"| total removed | 112 |" in hub.repo.files["README.md"]
 
 
+def test_the_forecast_is_what_the_first_build_drops(cli, published):
+    run = cli("init", "mine", "--from", published)
+    assert "the first build will drop 4 training row(s)" in run.out
+    assert ["en-mizo", "cross_leak", "1", "1", "50.0%"] in [line.split() for line in run.out.splitlines()]
+    forecast = init("again", source=published).adoption.forecast
+    assert {name: config.splits["train"].removed for name, config in build("mine").manifest.configs.items()} == forecast
+
+    write("again/release.toml", "cross_leak = false\n" + Path("again/release.toml").read_text())
+    assert build("again").sizes["en-mizo"]["train"] == 2
+    assert verify("again").ok
+
+
+def test_in_a_clone_the_real_data_replaces_the_sample_and_nothing_else(cli, published, hub):
+    """The repository's own data may be the real data already, so the clone gets the sample anew."""
+    hub.add(snapshot(published))
+    clone = Path("mi_kh_tulu_dataset").absolute()
+    shutil.copytree(ROOT / "docs", clone / "docs")
+    for name in ("README.md", "mi_kh_tulu_dataset.py", "pyproject.toml", ".gitattributes"):
+        shutil.copy(ROOT / name, clone)
+    manual = with_manual(None, (clone / "README.md").read_bytes())
+    assert b"mi-kh-tulu init" in manual
+    write(clone / "README.md", manual)
+    init(clone / "src/sample")
+    write(clone / "release.toml", (clone / "src/sample/release.toml").read_text().replace('"raw/', '"src/sample/raw/'))
+    os.chdir(clone)
+    tool = snapshot(".")
+    build()
+
+    run = cli("init", ".", "--from", hub.repo_id)
+    assert "in place of the sample" in run.out
+    after, data = snapshot("."), {path: snapshot(published)[path] for path in FILES if path != "README.md"}
+    assert all(after[path] == content for path, content in (tool | data).items() if path[:4] not in ("READ", "rele"))
+    generated = {"release.json", "dataset_infos.json", "README.original.md"}
+    assert after.keys() == {*tool, *data, *generated, *(f"raw/{path}" for path in data if path.endswith(".tsv"))}
+    assert after["README.original.md"] == HAND_WRITTEN.encode()
+    assert b"mi-kh-tulu init" in after["README.md"]
+    assert SAMPLE_NOTICE.encode() not in after["README.md"] + after["dataset_infos.json"]
+    assert cli("init", ".", "--from", hub.repo_id).status == 2
+
+    text = Path("release.toml").read_text()
+    write("release.toml", text.replace("[configs.mono-mizo]", '[configs.mono-mizo]\nlicense = "cc0"'))
+    for command in (["build"], ["verify", "."], ["push", ".", "--repo", hub.repo_id, "--yes"]):
+        assert cli(*command).status == 0
+    check = ["test", f"{clone}/.", "--all_configs", "--cache_dir", str(clone.parent / "cache")]
+    subprocess.run([sys.executable, "-m", "datasets.commands.datasets_cli", *check], check=True, capture_output=True)
+    assert rows_of(datasets.load_dataset(hub.repo_id, "en-tulu")["test"]) == FILES["TULU/ENG-TULU/test.tsv"]
+    assert not any(path.startswith(("raw/", "src/", "docs/")) for path in hub.repo.files)
+    assert b"mi-kh-tulu init" not in hub.repo.files["README.md"]
+
+
+def test_the_repositorys_own_sample_can_be_replaced():
+    manifest = LocalFolder(ROOT).manifest
+    assert sample_files(ROOT) == ({"release.toml", "release.json", *manifest.outputs} if manifest.sample else set())
+
+
+def test_citations_and_sizes_typed_by_hand(published):
+    write(published / "dataset_infos.json", '{"en-tulu": {"citation": "@misc{x}", "homepage": "https://example.org"}}')
+    write(
+        published / "README.md",
+        HAND_WRITTEN + "\n| Config | Test | Why |\n| --- | --- | --- |\n| en-tulu | 20 | Mine |\n",
+    )
+    build(init("mine", source=published).recipe)
+    assert b"@misc{x}" in Path("mine/dataset_infos.json").read_bytes()
+    assert verify("mine").ok
+    write(
+        "mine/README.md",
+        Path("mine/README.md").read_text("utf-8") + "\n| Config | Train |\n| --- | --- |\n| en-tulu | 52 |\n",
+    )
+    (problem,) = verify("mine").problems
+    assert "en-tulu train is said to have 52 rows" in problem
+
+
 def test_adopting_in_place_and_adding_a_licence_without_a_build(published):
     card(published)
     init(published, source=published)
@@ -115,7 +193,7 @@ def test_adopting_in_place_and_adding_a_licence_without_a_build(published):
     assert card_table(published / "README.md", "Licence and credit")["mono-mizo"][0] == "cc0-1.0"
     assert verify(published).ok
     write(published / "raw/TULU/ENG-TULU/test.tsv", ROWS[:3])
-    with pytest.raises(InputError, match=r"test\.tsv: its SHA-256"):
+    with pytest.raises(InputError, match=r"test\.tsv is frozen, but differs"):
         build(path)
 
 

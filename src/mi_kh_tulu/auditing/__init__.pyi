@@ -8,7 +8,6 @@ from .audit import is_copy as is_copy
 from .by_language import shared_languages as shared_languages
 from .data_files import DataFile as DataFile
 from .data_files import DataFiles as DataFiles
-from .data_files import Survey as Survey
 from .data_files import measure as measure
 from .data_files import measure_each as measure_each
 from .data_files import measure_files as measure_files

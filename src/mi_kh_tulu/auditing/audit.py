@@ -99,7 +99,8 @@ class _Auditor:
 
     def _leaks_from_train(self, config: str, shared: Index | None) -> list[Finding]:
         """`shared` holds the evaluation rows of all configs, so that one scan serves every comparison."""
-        own, leaks = list(self._evaluation[config].values()), []
+        own = list(self._evaluation[config].values())
+        leaks: list[Finding] = []
         for policy in self._policies(config):
             index = shared if shared and policy.is_strict else index_of(own, policy) if own else None
             if index:

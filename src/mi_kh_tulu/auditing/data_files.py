@@ -92,6 +92,3 @@ def readings_of(files: DataFiles) -> list[Reading]:
         for config, splits in files.items()
         for split, file in splits.items()
     ]
-
-
-Survey = DataFiles

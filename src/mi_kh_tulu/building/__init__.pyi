@@ -14,3 +14,5 @@ from .recipe_record import changed_keys as changed_keys
 from .recipe_record import find_recipe as find_recipe
 from .result import BuildResult as BuildResult
 from .review import write_review as write_review
+from .adopt import Adoption as Adoption
+from .starter import UnknownLanguagesError as UnknownLanguagesError

@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mi_kh_tulu.auditing import measure_files, readings_of
-from mi_kh_tulu.building.edits import AcceptedEdit, accept_edits
-from mi_kh_tulu.building.install import check_stays_inside, locked
-from mi_kh_tulu.building.outputs import file_record, terms_of
+from mi_kh_tulu.building.accepting import AcceptedEdit, accept_edits
+from mi_kh_tulu.building.edited_rows import take_into_recipe
+from mi_kh_tulu.building.edits import require_credits_kept
+from mi_kh_tulu.building.install import check_stays_inside, keep_original_readme, locked
 from mi_kh_tulu.building.recipe import read_recipe
 from mi_kh_tulu.building.recipe_record import changed_keys, find_recipe, record_keys
+from mi_kh_tulu.building.source_records import terms_of
 from mi_kh_tulu.cards import make_card
 from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, write_whole
-from mi_kh_tulu.release import INFOS, MANIFEST, README, FileRecord, LocalFolder, Manifest, local_folder
+from mi_kh_tulu.release import INFOS, MANIFEST, ORIGINAL_README, README, FileRecord, LocalFolder, Manifest, local_folder
 
 _RELEASE_KEYS = ("name", "version", "repo", "description", "citation", "homepage")
 _TERMS_KEYS = ("license", "credit", "redistribute")
@@ -37,26 +39,31 @@ def card(release: PathLike) -> CardResult:
             check_stays_inside(folder.root, path)
         files, manifest = measure_files(folder), folder.recorded
         recipe = find_recipe(folder.root, manifest) if manifest else None
-        if manifest and manifest.adopted and recipe:
-            _take_terms(manifest, recipe)
-        edits = accept_edits(folder, files) if manifest else []
+        edits = []
+        if manifest:
+            before = LocalFolder(folder.root)
+            if manifest.adopted and recipe:
+                _take_terms(manifest, recipe)
+            require_credits_kept(before, manifest)
+            edits = accept_edits(folder, files)
         made = make_card(folder, files)
         contents = {README: made.readme(folder.read(README)), INFOS: made.infos}
+        original = [ORIGINAL_README] if keep_original_readme(folder, made, folder.read(README)) else []
         notes = _update_recipe(folder, recipe) if manifest and manifest.edits else []
         if manifest:
-            manifest.outputs[INFOS] = FileRecord(sha256=file_record(made.infos).sha256)
+            manifest.outputs[INFOS] = FileRecord(sha256=FileRecord.of(made.infos).sha256)
             contents[MANIFEST] = manifest.to_bytes()
         changed = [path for path, content in contents.items() if folder.read(path) != content]
         for path in changed:
             write_whole(folder.local(path), contents[path])
-    return CardResult(folder.root, list(files), changed, readings_of(files), edits, notes)
+    return CardResult(folder.root, list(files), changed + original, readings_of(files), edits, notes)
 
 
 def _take_terms(manifest: Manifest, path: Path) -> None:
     """An adopted release has not been built, so this is how it gets a licence or version that it lacked."""
     recipe, changed = read_recipe(path), changed_keys(manifest, path)
     for key in _RELEASE_KEYS:
-        setattr(manifest, key, getattr(recipe, key, None))
+        setattr(manifest, key, getattr(recipe, key))
     for name in manifest.configs.keys() & recipe.configs.keys():
         record, config = manifest.configs[name], recipe.configs[name]
         record.description = config.description
@@ -67,8 +74,6 @@ def _take_terms(manifest: Manifest, path: Path) -> None:
 
 def _update_recipe(folder: LocalFolder, recipe: Path | None) -> list[str]:
     """An edit that cannot be taken in now is taken in by the next build, which stops if it cannot do so either."""
-    from mi_kh_tulu.building.edited_rows import take_into_recipe
-
     try:
         if recipe and take_into_recipe(folder, recipe):
             return [f"{recipe} now holds the edited rows, so later builds keep them."]

@@ -5,17 +5,17 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from mi_kh_tulu.building.private_rows import parse_entry
-from mi_kh_tulu.building.recipe import Config, read_recipe
+from mi_kh_tulu.building.private_rows import cells_of, parse_entry
+from mi_kh_tulu.building.recipe import AddedRows, Config, read_recipe
 from mi_kh_tulu.building.recipe_record import record_keys
 from mi_kh_tulu.building.sources import SourceRows, read_source
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import write_whole
-from mi_kh_tulu.release import SPLITS, TRAIN, LocalFolder, log_path
+from mi_kh_tulu.release import RAW, SPLITS, TRAIN, LocalFolder, log_path
 from mi_kh_tulu.remote import Fetcher
 from mi_kh_tulu.text import Forms
 
-_ADDED_ROWS = "raw/added-by-hand/{}.tsv"
+_ADDED_ROWS = RAW + "/added-by-hand/{}.tsv"
 
 
 def take_into_recipe(folder: LocalFolder, path: Path, mirror: Path | None = None) -> bool:
@@ -45,7 +45,7 @@ class _EditedConfig:
         self._built = {record.sha256 for path in self._files.values() if (record := manifest.as_built(path))}
         self._inputs = {file.file: file.sha256 for source in manifest.configs[name].sources for file in source.inputs}
         for path in self._files.values() if manifest.adopted else ():
-            self._inputs[f"raw/{path}"] = (manifest.as_built(path) or manifest.outputs[path]).sha256
+            self._inputs[f"{RAW}/{path}"] = (manifest.as_built(path) or manifest.outputs[path]).sha256
         logs = (folder.read(log_path(name, split)) or b"" for split in SPLITS)
         self._logged = [entry.row for log in logs for entry in map(parse_entry, log.splitlines()) if entry]
         self._unknown: list[str] = []
@@ -74,15 +74,15 @@ class _EditedConfig:
     def _expected(self, splits: Collection[str]) -> Iterator[str]:
         config, places = self._config, {row[:2] for row in self._logged}
         for split, source in config.inputs():
-            if split in splits and source.path != [config.added_rows]:
+            if split in splits and not isinstance(source, AddedRows):
                 read = read_source(
                     source, config.languages, self._fetcher, frozen=bool(config.frozen) and split != TRAIN
                 )
                 is_copy = read.inputs[0].sha256 in self._built  # Then the logs, if any, are about other files.
                 last_line = float("inf") if is_copy else self._last_line_built(read)
-                for file, line, *cells in read.rows.to_list():
-                    if line <= last_line and (is_copy or (file, line) not in places):
-                        yield "\t".join(cell for cell in cells if isinstance(cell, str))
+                for row in read.rows.to_list():
+                    if row.line <= last_line and (is_copy or row[:2] not in places):
+                        yield "\t".join(cells_of(row))
 
     def _last_line_built(self, read: SourceRows) -> float:
         """How much of a source the build saw: all of it, none of it, or the lines before those appended since."""
@@ -101,7 +101,7 @@ class _EditedConfig:
         """Rows that were added earlier, and that a build dropped. They stay inputs, and so stay logged."""
         if not self._config.added_rows:
             return []
-        logged = {"\t".join(cell for cell in row[2:] if isinstance(cell, str)) for row in self._logged}
+        logged = {"\t".join(cells_of(row)) for row in self._logged}
         rows = (recipe.parent / self._config.added_rows).read_bytes().decode().split("\n")[:-1]
         return [row for row in rows if row in logged and row not in found]
 

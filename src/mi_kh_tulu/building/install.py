@@ -15,12 +15,22 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from mi_kh_tulu.auditing import measure_files
-from mi_kh_tulu.building.edits import carry_edits
+from mi_kh_tulu.building.edits import carry_edits, require_credits_kept
 from mi_kh_tulu.building.recipe_record import record_recipe, remember_recipe
 from mi_kh_tulu.cards import Card, make_card
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import WORK_PREFIX, sha256_of, write_whole
-from mi_kh_tulu.release import INFOS, MANIFEST, PENDING, README, FileRecord, LocalFolder, Manifest, is_inside
+from mi_kh_tulu.release import (
+    INFOS,
+    MANIFEST,
+    ORIGINAL_README,
+    PENDING,
+    README,
+    FileRecord,
+    LocalFolder,
+    Manifest,
+    is_inside,
+)
 
 
 @contextmanager
@@ -56,6 +66,7 @@ def complete(stage: Path, manifest: Manifest, readme: bytes | None) -> Card:
     folder = LocalFolder(stage)
     folder.recorded = manifest
     card = make_card(folder, measure_files(folder))
+    keep_original_readme(folder, card, readme)
     write_whole(stage / INFOS, card.infos)
     write_whole(stage / README, card.readme(readme))
     manifest.outputs[INFOS] = FileRecord(sha256=sha256_of(stage / INFOS))
@@ -63,10 +74,21 @@ def complete(stage: Path, manifest: Manifest, readme: bytes | None) -> Card:
     return card
 
 
+def keep_original_readme(folder: LocalFolder, card: Card, readme: bytes | None) -> bool:
+    """Copy a README aside before generated tables take the place of its own. Returns whether it did."""
+    logs = folder.manifest.earlier_logs
+    if not readme or ORIGINAL_README in logs or folder.has(ORIGINAL_README) or not card.supersedes_tables(readme):
+        return False
+    write_whole(folder.local(ORIGINAL_README), readme)
+    logs[ORIGINAL_README] = FileRecord(sha256=sha256_of(folder.local(ORIGINAL_README)))
+    return True
+
+
 def complete_build(stage: Path, manifest: Manifest, previous: LocalFolder, recipe: Path) -> Card:
     """The same for a build, which records its recipe and keeps the hand edits of the release that it replaces."""
     if previous.recorded:
         manifest.taken_in = previous.recorded.taken_in
+        require_credits_kept(previous, manifest)
         carry_edits(stage, manifest, previous)
     record_recipe(manifest, recipe)
     remember_recipe(previous.root, manifest, recipe)
@@ -90,7 +112,7 @@ def _ours(out: Path) -> dict[str, list[str]]:
         ours = {path: list(sums) for path, sums in json.loads(folder.read(PENDING) or b"{}").items() if is_inside(path)}
     except (ValueError, AttributeError, TypeError):
         raise InputError(f"{out / PENDING} is damaged, or was not written by mi_kh_tulu") from None
-    for path, record in folder.recorded.outputs.items() if folder.recorded else ():
+    for path, record in (folder.recorded.outputs | folder.recorded.earlier_logs).items() if folder.recorded else ():
         ours.setdefault(path, []).append(record.sha256)
     return ours
 
@@ -104,6 +126,14 @@ def check_stays_inside(out: Path, path: str) -> None:
             raise InputError(f"{part} is a file where a folder is needed, so nothing was written")
 
 
+def remove(out: Path, path: str) -> None:
+    """With the folders that this leaves empty."""
+    (out / path).unlink(missing_ok=True)
+    for parent in Path(path).parents[:-1]:
+        with suppress(OSError):
+            (out / parent).rmdir()
+
+
 def install(stage: Path, out: Path, manifest: Manifest, inputs: Collection[Path]) -> None:
     ours = _ours(out)
 
@@ -111,14 +141,15 @@ def install(stage: Path, out: Path, manifest: Manifest, inputs: Collection[Path]
         return any(path.samefile(source) for source in inputs)
 
     def is_ours(path: str) -> bool:
-        return (out / path).is_file() and sha256_of(out / path) in ours.get(path, ())
+        """Other tools rewrite the metadata, and nothing in it but its credits comes from a person."""
+        return path in ours and (out / path).is_file() and (path == INFOS or sha256_of(out / path) in ours[path])
 
     staged = manifest.outputs | {
         path: record for path, record in manifest.earlier_logs.items() if (stage / path).is_file()
     }
     for path in (*staged, README, MANIFEST):
         check_stays_inside(out, path)
-    for path in (path for path in manifest.outputs if (out / path).exists()):
+    for path in (path for path in staged if (out / path).exists()):
         if is_input(out / path):
             raise InputError(f"{out / path} is an input of this build; move it, or build into another folder")
         if not is_ours(path) and not filecmp.cmp(out / path, stage / path, shallow=False):
@@ -138,9 +169,6 @@ def install(stage: Path, out: Path, manifest: Manifest, inputs: Collection[Path]
         (out / path).parent.mkdir(parents=True, exist_ok=True)
         (stage / path).replace(out / path)
     for path in obsolete:
-        (out / path).unlink()
-        for parent in Path(path).parents[:-1]:
-            with suppress(OSError):
-                (out / parent).rmdir()
+        remove(out, path)
     (stage / MANIFEST).replace(out / MANIFEST)
     (out / PENDING).unlink()

@@ -108,7 +108,3 @@ class Outputs:
                 write_whole(self._stage / path, rest)
                 record = record.model_copy(update={"sha256": hashlib.sha256(rest).hexdigest()})
         self.manifest.earlier_logs[path] = record
-
-
-def file_record(content: bytes) -> FileRecord:
-    return FileRecord(sha256=hashlib.sha256(content).hexdigest(), rows=content.count(b"\n") + (content[-1:] != b"\n"))

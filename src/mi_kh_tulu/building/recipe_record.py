@@ -8,11 +8,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from mi_kh_tulu.building.outputs import terms_of
-from mi_kh_tulu.building.recipe import Recipe, read_recipe
+from mi_kh_tulu.building.source_records import terms_of
+from mi_kh_tulu.building.source_files import addresses_of
+from mi_kh_tulu.building.recipe import AddedRows, Recipe, read_recipe
 from mi_kh_tulu.files import sha256_of, write_whole
 from mi_kh_tulu.release import RECIPE, SHORT_HASH, Manifest, licence_id
-from mi_kh_tulu.remote import cache_folder, is_remote, public_name
+from mi_kh_tulu.remote import Fetcher, cache_folder, is_remote, public_name
 
 
 def _digest(value: Any) -> str:
@@ -124,7 +125,7 @@ def _contradicted_keys(manifest: Manifest, recipe: Recipe) -> Iterator[str]:
             is_same_mix = licences == {source.license for source in record.sources}
             if not is_same_mix and terms_of(name, config).license != record.terms.license:
                 yield f"configs.{name}.license"
-            if not config.redistribute and not record.terms.withheld:
+            if config.redistribute is False and not record.terms.withheld:
                 yield f"configs.{name}.redistribute"
             if config.credit not in (record.credit, record.full_credit):
                 yield f"configs.{name}.credit"
@@ -139,16 +140,14 @@ def _recorded_inputs(manifest: Manifest) -> set[tuple[str, str]]:
 def changed_inputs(manifest: Manifest, path: Path) -> list[str]:
     """The local inputs that are at hand, and that the release was not made from."""
     recipe, recorded = read_recipe(path), _recorded_inputs(manifest)
-    sources = [
-        s for config in recipe.configs.values() for s in config.train + config.validation + config.test + config.sources
-    ]
-    sources += getattr(recipe, "outside_tests", []) + getattr(recipe, "outside_train", [])
-    addresses = [address for source in sources for address in source.path if not is_remote(address)]
+    sources = [source for config in recipe.configs.values() for _, source in config.inputs()]
+    sources = [s for s in sources + recipe.outside_tests + recipe.outside_train if not isinstance(s, AddedRows)]
+    addresses = [address for source in sources for address in addresses_of(source, Fetcher(path.parent))]
     # The inputs of an adopted release are copies of its data files.
     copies = {record.sha256 for file in manifest.outputs if (record := manifest.as_built(file))}
     changed = []
-    for address in dict.fromkeys(part for whole in addresses for part in (whole, *whole.split(",", 1))):
-        if (file := path.parent / Path(address).expanduser()).is_file():
+    for address in dict.fromkeys(addresses):
+        if not is_remote(address) and (file := path.parent / Path(address).expanduser()).is_file():
             checksum = sha256_of(file)
             if (public_name(address), checksum) not in recorded and checksum not in copies:
                 changed.append(address)

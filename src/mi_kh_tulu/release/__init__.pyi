@@ -54,3 +54,5 @@ from .ownership import config_named as config_named
 from .ownership import owner_of as owner_of
 from .published import PUBLISHED as PUBLISHED
 from .published import REPO as REPO
+from .layout import RAW as RAW
+from .history import FormerSource as FormerSource

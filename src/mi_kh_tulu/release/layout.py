@@ -8,7 +8,7 @@ from mi_kh_tulu.text import language, named_language
 
 TRAIN, VALIDATION, TEST = SPLITS = "train", "validation", "test"
 README, INFOS, MANIFEST, PENDING = "README.md", "dataset_infos.json", "release.json", "release.pending.json"
-RECIPE, LOGS = "release.toml", "decontamination"
+RECIPE, RAW, LOGS = "release.toml", "raw", "decontamination"
 ORIGINAL_README = "README.original.md"
 CHANGES = "changes"
 SHORT_HASH = 12

@@ -1,5 +1,6 @@
 """`release.json`: what a release holds, what it was made from, and under which policy."""
 
+import hashlib
 import json
 from typing import Annotated, Any, Self
 
@@ -32,6 +33,10 @@ class FileRecord(BaseModel):
     rows: int | None = None
     config: str | None = None
     """The config whose text an earlier log holds, if that is known."""
+
+    @classmethod
+    def of(cls, content: bytes) -> Self:
+        return cls(sha256=hashlib.sha256(content).hexdigest(), rows=len(content.splitlines()))
 
 
 class Edit(BaseModel):

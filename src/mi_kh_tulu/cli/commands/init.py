@@ -1,41 +1,74 @@
-"""Start a recipe, with the sample or an existing release."""
+"""Start a recipe: with the sample, from your files, or by taking over a release."""
 
 import shlex
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 import mi_kh_tulu
-from mi_kh_tulu.cli.display import progress, show, show_json, table, tell_readings
+from mi_kh_tulu.cli.display import progress, show, show_json, table
 from mi_kh_tulu.cli.verification import overlaps
+from mi_kh_tulu.errors import InputError
+
+if TYPE_CHECKING:
+    from mi_kh_tulu.building import Adoption
 
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("directory", metavar="DIR")
-    command.add_argument("--from", dest="source", metavar="RELEASE", help="a folder or Hub repo to take over")
+    command.add_argument(
+        "--from", dest="source", nargs="+", action="extend", metavar="SOURCE",
+        help="a release to take over (a folder or Hub repo), or spreadsheets and other corpora",
+    )  # fmt: skip
+    command.add_argument("--languages", metavar="A,B", help="of the files' columns, if no header names them")
 
 
 def run(arguments: Namespace) -> bool:
-    with progress("Starting"):
-        result = mi_kh_tulu.init(arguments.directory, source=arguments.source)
-    adoption = result.adoption
-    tell_readings(adoption.readings if adoption else ())
+    from mi_kh_tulu.building import UnknownLanguagesError
+
+    languages = [label.strip() for label in arguments.languages.split(",")] if arguments.languages else None
+    try:
+        with progress("Starting"):
+            result = mi_kh_tulu.init(arguments.directory, source=arguments.source, languages=languages)
+    except UnknownLanguagesError as error:
+        raise InputError(f"{error}. State the languages, in the order of the columns, as in --languages en,tcy") from None
     if arguments.json:
         show_json(**vars(result))
         return True
-    if adoption:
-        sizes = [
-            [name, split, found, stated, "differs" if stated not in (None, found) else ""]
-            for name, splits in adoption.sizes.items()
-            for split, (found, stated) in splits.items()
-        ]
-        show(table(["config", "split", "rows", "published", ""], sizes, text_columns=2))
-        for audit in {audit.policy.name: audit for audit in (adoption.recorded, adoption.strict)}.values():
-            show(f"\nUnder `{audit.policy.name}`:\n{overlaps(audit)}")
-        show(
-            f"\nThe release records `{adoption.recorded.policy.name}`. The recipe uses `strict` with frozen evaluation"
-        )
-        show("splits, so the next build drops the training rows that leak.")
-        if adoption.unlicensed:
-            show(f"No licence is stated for {', '.join(adoption.unlicensed)}; add `license` in the recipe.")
-        show()
-    show(f"Wrote {result.recipe}. Next: mi-kh-tulu build {shlex.quote(str(result.recipe))}")
+    if result.adoption:
+        _show_sizes(result.adoption)
+        _show_leaks(result.adoption)
+        if result.adoption.unlicensed:
+            show(f"No licence is stated for {', '.join(result.adoption.unlicensed)}; add `license` in the recipe.")
+    for note in result.notes:
+        show(note)
+    wrote = f"Wrote {result.recipe}" + (" in place of the sample" if result.replaced_sample else "")
+    show(f"{wrote}. Next: mi-kh-tulu build {shlex.quote(str(result.recipe))}")
     return True
+
+
+def _show_sizes(adoption: "Adoption") -> None:
+    rows = [
+        [name, split, found, stated, "differs" if stated not in (None, found) else ""]
+        for name, splits in adoption.sizes.items()
+        for split, (found, stated) in splits.items()
+    ]
+    show(table(["config", "split", "rows", "published", ""], rows, text_columns=2))
+
+
+def _show_leaks(adoption: "Adoption") -> None:
+    for audit in {audit.policy.name: audit for audit in (adoption.recorded, adoption.strict)}.values():
+        show(f"\nUnder `{audit.policy.name}`:\n{overlaps(audit)}")
+    rows = []
+    for name, reasons in adoption.forecast.items():
+        if reasons:
+            why = ", ".join(f"{reason} {count:,}" for reason, count in reasons.most_common())
+            rows.append([name, why, reasons.total(), f"{reasons.total() / adoption.sizes[name]['train'][0]:.1%}"])
+    if rows:
+        total = sum(reasons.total() for reasons in adoption.forecast.values())
+        show(f"\nValidation and test are frozen, so the first build will drop {total:,} training row(s):")
+        show(table(["config", "why", "rows", "of train"], rows, text_columns=2))
+    elif adoption.forecast:
+        show("\nThe first build will drop no training row.")
+    if any("cross_leak" in reasons for reasons in adoption.forecast.values()):
+        show("`cross_leak` rows leak another config's evaluation rows. `cross_leak = false` in the recipe keeps them.")
+    show()
