@@ -212,6 +212,20 @@ def test_our_own_release_keeps_its_logs_and_removal_tables_through_adoption_and_
     assert verify("mine").ok
 
 
+@pytest.mark.parametrize(
+    "licences",
+    [
+        [{"license": "mit"}, {"license": "apache-2.0"}],
+        [{"license_name": "Our terms", "license_link": "https://example.org/terms", "redistribute": True}] * 2,
+    ],
+)
+def test_a_takeover_and_its_first_build_keep_the_terms(licences):
+    sources = [{"path": str(write(f"{n}.tsv", pairs(9, n)))} | licence for n, licence in enumerate(licences)]
+    terms = build(recipe(train=sources, license=None)).manifest.configs["en-tulu"].terms
+    assert not terms.withheld
+    assert build(init("mine", source="out").recipe).manifest.configs["en-tulu"].terms == terms
+
+
 def test_from_a_translators_spreadsheet_to_a_pushed_release_with_json_output(cli, hub):
     book = openpyxl.Workbook()
     for row in [("Batch 1",), (), ("No.", "Tulu", "English"), *((n, t, s) for n, (s, t) in enumerate(ROWS))]:

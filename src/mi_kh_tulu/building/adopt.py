@@ -30,9 +30,12 @@ from mi_kh_tulu.release import (
     TRAIN,
     FileRecord,
     Folder,
+    Grant,
     HubFolder,
     LocalFolder,
     Manifest,
+    Terms,
+    combine,
     data_path,
     log_path,
     log_paths,
@@ -141,16 +144,23 @@ def _bring_logs(source: Folder, stage: Path, manifest: Manifest) -> None:
         keep(README, ORIGINAL_README)
 
 
+def _licence_keys(terms: Terms) -> dict[str, Any]:
+    keys: dict[str, Any] = {"license": terms.license} if terms.license else {}
+    if terms.withheld:
+        return keys | {"redistribute": False}
+    # A licence that we do not know was released only because its recipe gave a link, and allowed it.
+    links = (link for licence, link in terms.links.items() if combine([Grant("", licence)]).withheld)
+    return keys | {"license_link": link, "redistribute": True} if (link := next(links, None)) else keys
+
+
 def _recipe(manifest: Manifest, files: DataFiles) -> dict[str, Any]:
     configs = {}
     for name, splits in files.items():
         record = manifest.configs[name]
         config = record.model_dump(include={"languages", "description", "citation", "homepage", "trust_columns"})
-        config |= {"license": record.terms.license, "credit": record.full_credit}
+        config["credit"] = record.full_credit
         config["files"] = {split: file.path for split, file in splits.items() if file.path != data_path(name, split)}
-        config = {key: value for key, value in config.items() if value}
-        if record.terms.withheld:
-            config["redistribute"] = False
+        config = {key: value for key, value in config.items() if value} | _licence_keys(record.terms)
         for split, file in splits.items():
             raw = {"path": f"{RAW}/{file.path}"}
             config[split] = (

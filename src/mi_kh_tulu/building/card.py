@@ -18,7 +18,7 @@ from mi_kh_tulu.files import PathLike, write_whole
 from mi_kh_tulu.release import INFOS, MANIFEST, ORIGINAL_README, README, FileRecord, LocalFolder, Manifest, local_folder
 
 _RELEASE_KEYS = ("name", "version", "repo", "description", "citation", "homepage")
-_TERMS_KEYS = ("license", "credit", "redistribute")
+_TERMS_KEYS = ("license", "license_name", "license_link", "credit", "redistribute")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def _take_terms(manifest: Manifest, path: Path) -> None:
         setattr(manifest, key, getattr(recipe, key))
     for name in manifest.configs.keys() & recipe.configs.keys():
         record, config = manifest.configs[name], recipe.configs[name]
-        record.description = config.description
+        record.description, record.citation, record.homepage = config.description, config.citation, config.homepage
         if any(f"configs.{name}.{key}" in changed for key in _TERMS_KEYS):
             record.terms, record.credit = terms_of(name, config), config.credit
     record_keys(manifest, path, _RELEASE_KEYS + _TERMS_KEYS)
