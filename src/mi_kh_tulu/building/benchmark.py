@@ -21,10 +21,9 @@ from mi_kh_tulu.building.difference import difference
 from mi_kh_tulu.building.erasure import Erased
 from mi_kh_tulu.building.fixed_split import FixedSplit, lines_of
 from mi_kh_tulu.building.origins import on_skipped_lines, origins, with_origins
-from mi_kh_tulu.building.reasons import ERASED, EXCLUDED
 from mi_kh_tulu.building.recipe import Recipe
-from mi_kh_tulu.release import TRAIN, Erratum, LocalFolder
-from mi_kh_tulu.release.history import FormerSource
+from mi_kh_tulu.drop_reasons import ERASED, EXCLUDED
+from mi_kh_tulu.release import TRAIN, Erratum, FormerSource, LocalFolder
 from mi_kh_tulu.text import ABSENT
 
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from mi_kh_tulu.building.config_rows import ConfigRows
-from mi_kh_tulu.building.reasons import ERASED
 from mi_kh_tulu.building.source_files import READING_OPTIONS
 from mi_kh_tulu.building.sources import SourceRows
 from mi_kh_tulu.building.split import held_out_count
 from mi_kh_tulu.corpus import tsv_bytes
+from mi_kh_tulu.drop_reasons import ERASED, SURPLUS
 from mi_kh_tulu.release import TEST, VALIDATION, BenchmarkRecord, ConfigRecord, Manifest
 
 EVALUATION = (VALIDATION, TEST)
@@ -97,6 +97,6 @@ def _sizes_do_not_fit(rows: ConfigRows, basis: BenchmarkRecord, old: ConfigRecor
         return released.keys() != basis.sizes.keys() or any(
             count > held_out_count(basis.sizes[split], total) for split, count in released.items()
         )
-    if TEST in old.splits and "surplus" in old.splits[TEST].removed:
+    if TEST in old.splits and SURPLUS in old.splits[TEST].removed:
         return released.get(TEST) != basis.sizes.get(TEST)
     return released.get(TEST, 0) > basis.sizes.get(TEST, np.inf)

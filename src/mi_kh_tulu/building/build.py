@@ -10,10 +10,10 @@ from mi_kh_tulu.building.edits import require_accepted
 from mi_kh_tulu.building.install import complete_build, install, locked, restored, staging
 from mi_kh_tulu.building.outputs import Outputs
 from mi_kh_tulu.building.prepare import Prepared, prepare
-from mi_kh_tulu.building.reasons import ABOVE_DATA
 from mi_kh_tulu.building.recipe import read_recipe, recipe_file
 from mi_kh_tulu.building.result import BuildResult, ExpectedCount, inputs_of
 from mi_kh_tulu.building.versions import changes_since, version_lines
+from mi_kh_tulu.drop_reasons import ABOVE_DATA
 from mi_kh_tulu.errors import InputError, unknown
 from mi_kh_tulu.files import PathLike, write_whole
 from mi_kh_tulu.release import RECIPE, TEST, InputRecord, LocalFolder

@@ -9,7 +9,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of
 from mi_kh_tulu.building.fixed_split import FixedSplit
-from mi_kh_tulu.building.reasons import LOGGED_WITHOUT_TEXT
+from mi_kh_tulu.building.private_rows import LOGGED_WITHOUT_TEXT
 from mi_kh_tulu.building.recipe import Config
 from mi_kh_tulu.building.sources import SourceRows
 from mi_kh_tulu.corpus import tsv_bytes

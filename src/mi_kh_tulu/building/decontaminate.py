@@ -6,6 +6,7 @@ from mi_kh_tulu.auditing import CROSS_LEAK, as_validation_leak
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.private_rows import caused
 from mi_kh_tulu.building.split import seeded_order
+from mi_kh_tulu.drop_reasons import INTRA_DUP, SURPLUS
 from mi_kh_tulu.leaks import Index, Policy, as_batches, find_leaks, index_of, purge
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import TEST, TRAIN, VALIDATION
@@ -33,7 +34,7 @@ def decontaminate(rows: ConfigRows, policy: Policy, seed: int) -> None:
         rows.drop(positions[list(leaks)], (as_validation_leak(leak, each) for leak in leaks.values()))
     _drop_repeats(rows, TEST, policy)
     if rows.config.test_size:
-        rows.reject(rows.positions(TEST)[seeded_order(rows.rows(TEST), seed)[rows.config.test_size :]], "surplus")
+        rows.reject(rows.positions(TEST)[seeded_order(rows.rows(TEST), seed)[rows.config.test_size :]], SURPLUS)
 
 
 def _leaks(rows: ConfigRows, splits: Sequence[str], reference: str, policy: Policy) -> dict[int, Finding]:
@@ -54,7 +55,7 @@ def _drop_repeats(rows: ConfigRows, split: str, policy: Policy) -> None:
     # A source of punctuation alone has a key, but no folded key.
     for texts in (sources.folded, sources.key) if policy.is_strict else (sources.key,):
         copies, originals = repeats(texts)
-        rows.reject_copies(positions[copies], positions[originals], "intra_dup")
+        rows.reject_copies(positions[copies], positions[originals], INTRA_DUP)
 
 
 def drop_cross_leaks(configs: Sequence[ConfigRows], policy: Policy) -> None:

@@ -8,7 +8,7 @@ from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.erasure import forms_of
 from mi_kh_tulu.building.private_rows import cells_of
-from mi_kh_tulu.building.reasons import SKIPPED_LINE
+from mi_kh_tulu.drop_reasons import SKIPPED_LINE
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text import ABSENT, Forms
 

@@ -12,9 +12,9 @@ import numpy as np
 from mi_kh_tulu.arrays import Array, offsets_of
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.private_rows import caused
-from mi_kh_tulu.building.reasons import OUTSIDE_TEST_LEAK, OUTSIDE_TRAIN_LEAK
 from mi_kh_tulu.building.recipe import Source
 from mi_kh_tulu.building.source_files import excluded_lines, fetch_files, open_source
+from mi_kh_tulu.drop_reasons import OUTSIDE_TEST_LEAK, OUTSIDE_TRAIN_LEAK
 from mi_kh_tulu.leaks import Batch, Policy, as_batches, find_leaks, index_of, purge
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import TEST, TRAIN, VALIDATION, OutsideFile, OutsideRecord

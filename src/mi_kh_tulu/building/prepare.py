@@ -14,10 +14,10 @@ from mi_kh_tulu.building.filtering import Remarks, filter_and_inspect
 from mi_kh_tulu.building.outside import Outside
 from mi_kh_tulu.building.private_rows import PrivateRows
 from mi_kh_tulu.building.reading import drop_unwanted, read_inputs
-from mi_kh_tulu.building.reasons import ABOVE_DATA
 from mi_kh_tulu.building.recipe import Recipe, read_recipe
 from mi_kh_tulu.building.source_records import source_records
 from mi_kh_tulu.building.split import split_together
+from mi_kh_tulu.drop_reasons import ABOVE_DATA
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.quality import Similarity, measure_similarity
 from mi_kh_tulu.release import MANIFEST, SPLITS, TRAIN, LocalFolder, SourceRecord

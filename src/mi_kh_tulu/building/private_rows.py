@@ -6,9 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from mi_kh_tulu.building.erasure import Erased
-from mi_kh_tulu.building.reasons import LOGGED_WITHOUT_TEXT
+from mi_kh_tulu.drop_reasons import WITHOUT_TEXT
 from mi_kh_tulu.log import Finding, json_lines
+from mi_kh_tulu.quality import FILTERS
 from mi_kh_tulu.rows import Row
+
+LOGGED_WITHOUT_TEXT = WITHOUT_TEXT | {kind.name for kind in FILTERS if kind.is_private}
 
 
 def without_text(row: Row) -> Row:

@@ -9,9 +9,9 @@ import numpy as np
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.erasure import Erased
 from mi_kh_tulu.building.outside import Outside, OutsideSource
-from mi_kh_tulu.building.reasons import ERASED, EXCLUDED
 from mi_kh_tulu.building.recipe import AddedRows, Config, Recipe
 from mi_kh_tulu.building.sources import SourceRows, lacks_a_side, read_source
+from mi_kh_tulu.drop_reasons import EMPTY, ERASED, EXCLUDED
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.leaks import Orientation, Policy, ReversedColumnsError
 from mi_kh_tulu.release import SPLITS, TRAIN
@@ -111,4 +111,4 @@ def drop_unwanted(rows: ConfigRows, erased: Erased) -> None:
                 for row in zip(*(column.to_pylist() for column in batch.columns), strict=True)
             )
             rows.reject(start + np.flatnonzero([_row_digest(row) in removed for row in cells]), EXCLUDED)
-        rows.reject(start + np.flatnonzero(lacks_a_side(source.rows)), "empty")
+        rows.reject(start + np.flatnonzero(lacks_a_side(source.rows)), EMPTY)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.recipe import AddedRows, Config, Licensed, Source
-from mi_kh_tulu.release import Grant, SourceRecord, Terms, combine
-from mi_kh_tulu.release.history import FormerSource
+from mi_kh_tulu.release import FormerSource, Grant, SourceRecord, Terms, combine
 from mi_kh_tulu.remote import public_name
 
 

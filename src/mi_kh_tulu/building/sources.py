@@ -8,10 +8,10 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.auditing import measure
-from mi_kh_tulu.building.reasons import ABOVE_DATA, SKIPPED_LINE
 from mi_kh_tulu.building.recipe import Source
 from mi_kh_tulu.building.source_files import check_named_sheets, excluded_lines, fetch_files, open_source
 from mi_kh_tulu.corpus import Chunk, InputFile
+from mi_kh_tulu.drop_reasons import ABOVE_DATA, SKIPPED_LINE
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import InputRecord, column_names

@@ -11,6 +11,19 @@ from mi_kh_tulu.errors import InputError
 if TYPE_CHECKING:
     from mi_kh_tulu.building import EraseResult
 
+# The newest tag goes too, since the commit that it names has all the older ones behind it.
+_PURGE = """\
+If the text was ever pushed, the Hub's history and old tags still hold it. To purge them, raise `version`, push, and
+run this in Python. It cannot be undone, and does not reach pull requests, or the copies that others have made.
+
+    from huggingface_hub import HfApi
+    hub, repo = HfApi(), {{"repo_id": "{repo}", "repo_type": "dataset"}}
+    for tag in hub.list_repo_refs(**repo).tags:
+        hub.delete_tag(**repo, tag=tag.name)
+    hub.super_squash_history(**repo)
+
+Then push once more, to put back the tag of the current version."""
+
 
 def add_arguments(command: ArgumentParser) -> None:
     command.add_argument("recipe", metavar="RECIPE")
@@ -67,12 +80,5 @@ def _where_it_remains(result: "EraseResult") -> str:
         lines.append(f"These raw files, and their Git history, still hold it: {', '.join(result.raw_files)}")
     if result.other_files:
         lines.append(f"These files hold it outside any row, so edit them by hand: {', '.join(result.other_files)}")
-    repo = result.repo or "OWNER/NAME"
-    lines.append(
-        "If it was ever pushed, the Hub's history and old tags still hold it. Raise `version` and push; then, in Python:\n"
-        "  from huggingface_hub import HfApi\n"
-        f'  HfApi().super_squash_history("{repo}", repo_type="dataset")\n'
-        f'  HfApi().delete_tag("{repo}", tag="EACH EARLIER TAG", repo_type="dataset")\n'
-        "Both are for good. Copies that others have made are beyond their reach."
-    )
+    lines.append(_PURGE.format(repo=result.repo or "OWNER/NAME"))
     return "\n" + "\n".join(lines)
