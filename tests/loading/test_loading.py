@@ -83,13 +83,13 @@ def test_datasets_cli_passes_on_a_release_and_computes_the_same_metadata(sample)
     assert verify(sample).problems == []
 
 
-def test_the_cards_commands_work_in_a_clone_named_like_the_script():
-    skip = shutil.ignore_patterns(".*", "build", "downloads", "__pycache__")
-    clone = shutil.copytree(ROOT, Path("mi_kh_tulu_dataset").absolute(), ignore=skip)
+def test_the_cards_commands_work_in_a_clone_named_like_the_script(sample):
+    clone = sample.rename(Path("mi_kh_tulu_dataset").absolute())
+    shutil.copy(ROOT / "mi_kh_tulu_dataset.py", clone)
     assert "Test successful" in datasets_cli(f"{clone}/.").out
     os.chdir(clone)
     with pytest.raises(RuntimeError, match="scripts are no longer supported"):
         datasets.load_dataset(str(clone), "en-mizo")
     names = {}
-    exec(re.search(r"### Loading\n\n```python\n(.*?)```", Path("README.md").read_text("utf-8"), re.DOTALL)[1], names)
+    exec(re.search(r"```python\n(.*?)```", Path("README.md").read_text("utf-8"), re.DOTALL)[1], names)
     assert rows_of(names["dataset"]["test"]) == tsv("MIZO/ENG-MIZO/benchmark.tsv")
