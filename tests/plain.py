@@ -1,45 +1,9 @@
-"""Each text form and each criterion in the plainest way: one sentence at a time, all pairs."""
+"""Each criterion in the plainest way, by its name: every evaluation row against every reference row."""
 
-import re
 from fractions import Fraction
 from functools import cache
 
-import unicodedata2
-
-from mi_kh_tulu.text.fold import _fold_word
-
-UNITS = r" ?(%|(percent|per cent|crore|lakh|million|billion)\b)"
-
-
-def clean(text):
-    text = "".join(c for c in text if c != "\ufeff" and (c.isspace() or unicodedata2.category(c) != "Cc"))
-    text = unicodedata2.normalize("NFC", text)
-    text = re.sub("[\u2010-\u2015\u2212]", "-", re.sub("[“”„‟«»]", '"', re.sub("[‘’‚‛]", "'", text)))
-    text = " ".join(text.split())
-    text = re.sub(rf"(?<![A-Za-z\d])(?<!\d[.,])(?<![A-Za-z]-)([0-9]{{1,3}})\. (?=[0-9]+{UNITS})", r"\1.", text)
-    return re.sub(r"(?<=[A-Za-z0-9])\. (?=(com|org|gov|edu)\b)", ".", text)
-
-
-@cache
-def key(text):
-    return " ".join(clean(text).lower().replace("'", "").replace('"', "").split())
-
-
-@cache
-def folded(text):
-    text = " ".join(" ".join(map(_fold_word, key(text).split())).split())
-    gaps = {c for c in text if unicodedata2.category(c)[0] == "P" and c not in "%‰‱"} | {" "}
-
-    def close(gap):
-        before, after = text[: gap.start()][-1:], text[gap.end() :][:1]
-        if not re.match("[0-9]", after):
-            return ""
-        if re.match("[0-9]", before):
-            return gap[0].replace(" ", "") or " "
-        is_hyphen = gap[0] == "-" and re.match("[a-z\xdf-\u1fff]", before)
-        return "-" if gap[0].endswith("-") and not is_hyphen else ""
-
-    return re.sub(f"[{re.escape(''.join(gaps))}]+", close, text)
+from plain_forms import fold, folded, key, kind, undo
 
 
 @cache
@@ -62,61 +26,159 @@ def at_least(numerator, denominator, threshold):
     return numerator / denominator if reached else None
 
 
-def pair_score(criterion, policy, row, other):
-    """The score of `row` against one reference row, or None."""
-    form = key if criterion.form == "key" else folded
+def near(a, b, policy):
+    return at_least(2 * lcs(a, b), len(a) + len(b), policy.near)
 
-    def equal(a, b):
-        return form(a) != "" and form(a) == form(b)
 
-    if criterion.matcher == "pair":
-        return 1.0 if equal(row[0], other[0]) and equal(row[1], other[1]) else None
-    if criterion.matcher == "swapped":
-        crossed = [equal(row[0], other[1]), equal(row[1], other[0])]
-        long_enough = [crossed[side] and len(key(row[side]).split()) >= 2 for side in (0, 1)]
-        return 1.0 if all(crossed) or any(long_enough) else None
-    a, b = row[criterion.side], other[criterion.side]
-    if criterion.matcher == "equal":
-        return 1.0 if equal(a, b) else None
-    if criterion.matcher == "contained":
-        return 1.0 if len(key(a).split()) >= 2 and len(folded(a)) >= 12 and folded(a) in folded(b) else None
-    a, b = key(a), key(b)
-    if criterion.matcher == "near":
-        return at_least(2 * lcs(a, b), len(a) + len(b), policy.near)
-    a, b = set(a.split()), set(b.split())
-    return at_least(len(a & b), len(a | b), policy.jaccard)
+def jaccard(a, b, policy):
+    return at_least(len(set(a) & set(b)), len(set(a) | set(b)), policy.jaccard)
+
+
+def places(needle, text, units):
+    """Where the folded needle runs from the start of one of the text's units to the end of one."""
+    return [start for start, _ in units for _, end in units if folded(text)[start:end] == folded(needle) != ""]
+
+
+def sentences(text):
+    return [(words[0][0], words[-1][1]) for words in fold(text).sentences]
+
+
+def exact(a, b, policy):
+    return key(a) == key(b) != ""
+
+
+def equal_when_folded(a, b, policy):
+    return folded(a) == folded(b) != ""
+
+
+def contained(a, b, policy):
+    return len(fold(a).words) >= 6 and bool(places(a, b, fold(b).words))
+
+
+def sentence(a, b, policy):
+    return len(fold(a).words) >= 2 and len(folded(a)) >= 8 and bool(places(a, b, sentences(b)))
+
+
+def near_text(a, b, policy):
+    return near(key(a), key(b), policy)
+
+
+def jaccard_text(a, b, policy):
+    return jaccard(key(a).split(), key(b).split(), policy)
+
+
+def near_sentence(a, b, policy):
+    scores = (near(folded(a), folded(b)[start:end], policy) or 0 for start, end in sentences(b))
+    return len(folded(a)) >= 16 and max(scores, default=0)
+
+
+def jaccard_sentence(a, b, policy):
+    scores = (jaccard(fold(a).spelled(), fold(b).spelled(words), policy) or 0 for words in fold(b).sentences)
+    return len(fold(a).words) >= 6 and not {"u", "m"} & set(map(kind, folded(a))) and max(scores, default=0)
+
+
+def holds(words, run):
+    return any(words[start : start + len(run)] == run for start in range(len(words)))
+
+
+def passage(a, b, policy):
+    ours, theirs, length = fold(a).spelled(), fold(b).spelled(), policy.ngram_length
+    shared = [start for start in range(len(ours) - length + 1) if holds(theirs, ours[start : start + length])]
+    covered = {start + step for start in shared for step in range(length)}
+    return len(covered) >= 8 and at_least(len(covered), len(ours), policy.ngram)
+
+
+def part(a, b, policy):
+    ours, theirs = fold(a).spelled(), fold(b).spelled()
+    if len(theirs) < 5 or not holds(ours, theirs):
+        return None
+    share = min(max(len(theirs) / len(ours), len(folded(b)) / len(folded(a))), 1)
+    return share >= 0.5 and share
+
+
+def exact_places(needle, text):
+    return [0] if exact(needle, text, None) else []
+
+
+def sentence_places(needle, text):
+    return places(needle, text, sentences(text))
+
+
+# Source name, target name and rule. A rule for both sides at once gives the places where one side lies.
+RULES = [
+    ("exact_pair_leak", None, exact_places),
+    ("exact_src_leak", "tgt_leak_train", exact),
+    ("folded_src_leak", "folded_tgt_leak", equal_when_folded),
+    ("contained_src_leak", "contained_tgt_leak", contained),
+    ("sentence_src_leak", "sentence_tgt_leak", sentence),
+    ("sentence_pair_leak", None, sentence_places),
+    ("near_src_leak", "near_tgt_leak", near_text),
+    ("jaccard_leak", "jaccard_tgt_leak", jaccard_text),
+    ("near_sentence_src_leak", "near_sentence_tgt_leak", near_sentence),
+    ("jaccard_sentence_src_leak", "jaccard_sentence_tgt_leak", jaccard_sentence),
+    ("passage_src_leak", "passage_tgt_leak", passage),
+    ("part_src_leak", "part_tgt_leak", part),
+]
+RULE_OF = {
+    name: (rule, side if names[1] else None) for *names, rule in RULES for side, name in enumerate(names) if name
+}
+PUBLISHED = ["exact_pair_leak", "exact_src_leak", "tgt_leak_train", "near_src_leak", "ngram_leak", "jaccard_leak"]
+
+
+def names(policy):
+    return list(RULE_OF) if policy.name == "strict" else PUBLISHED
+
+
+def compared(row, other, side, policy):
+    """Each reading of one side, with each reading of the reference row that it meets and a number for that."""
+    if side >= len(row):
+        return []
+    if policy.name == "published":
+        return [(row[side], other[side], side)]
+    theirs = [reading for text in other for reading in dict.fromkeys([text, undo(text)])]
+    return [(ours, text, number) for ours in (row[side], undo(row[side])) for number, text in enumerate(theirs)]
+
+
+def score(name, policy, row, other):
+    """The score of `row` against one reference row, or 0."""
+    rule, side = RULE_OF[name]
+    if side is not None:
+        return float(max((rule(a, b, policy) or 0 for a, b, _ in compared(row, other, side, policy)), default=0))
+    sources, targets = (
+        {(form_of(a), number, start) for a, b, number in compared(row, other, side, policy) for start in rule(a, b)}
+        for side in (0, 1)
+        for form_of in [key if rule is exact_places else folded]
+    )
+    return float(any(source != target for source in sources for target in targets))
 
 
 def leak(row, reference, policy):
     """(criterion, score, position of the match), or None."""
-    for criterion in policy.criteria:
-        if criterion.matcher == "ngram":
-            own = grams(row[criterion.side], policy.ngram_length)
-            shared = [own & grams(other[criterion.side], policy.ngram_length) for other in reference]
-            if score := at_least(len(set().union(*shared)), len(own), policy.ngram):
-                return criterion.name, score, shared.index(max(shared, key=len))
-        else:
-            scores = [pair_score(criterion, policy, row, other) or 0 for other in reference]
-            if any(scores):
-                return criterion.name, max(scores), scores.index(max(scores))
+    for name in names(policy):
+        if name == "ngram_leak":
+            own = grams(row[0], policy.ngram_length)
+            shared = [own & grams(other[0], policy.ngram_length) for other in reference]
+            if share := at_least(len(set().union(*shared)), len(own), policy.ngram):
+                return name, share, shared.index(max(shared, key=len))
+        elif any(scores := [score(name, policy, row, other) for other in reference]):
+            return name, max(scores), scores.index(max(scores))
     return None
 
 
 def purge(evaluation, reference, policy):
-    """The criterion of each reference row that cleaning drops, by position."""
+    """For each reference row that cleaning drops, by position, the first rule that holds."""
     dropped = {}
-    for criterion in (c for c in policy.criteria if c.matcher != "ngram"):
+    for name in (name for name in names(policy) if name != "ngram_leak"):
         for position, other in enumerate(reference):
-            if any(pair_score(criterion, policy, row, other) for row in evaluation):
-                dropped.setdefault(position, criterion.name)
-    for row in evaluation:
-        for criterion in (c for c in policy.criteria if c.matcher == "ngram"):
-            held = [grams(other[criterion.side], policy.ngram_length) for other in reference]
-            own = sorted(grams(row[criterion.side], policy.ngram_length))
-            while True:
-                holders = [[p for p in range(len(held)) if gram in held[p] and p not in dropped] for gram in own]
-                holders = [positions for positions in holders if positions]
-                if not at_least(len(holders), len(own), policy.ngram):
-                    break
-                dropped |= dict.fromkeys(min(holders, key=len), criterion.name)
+            if any(score(name, policy, row, other) for row in evaluation):
+                dropped.setdefault(position, RULE_OF[name][0])
+    for row in evaluation if policy.name == "published" else ():
+        held = [grams(other[0], policy.ngram_length) for other in reference]
+        own = sorted(grams(row[0], policy.ngram_length))
+        while True:
+            holders = [[p for p in range(len(held)) if gram in held[p] and p not in dropped] for gram in own]
+            holders = [positions for positions in holders if positions]
+            if not at_least(len(holders), len(own), policy.ngram):
+                break
+            dropped |= dict.fromkeys(min(holders, key=len), grams)
     return dropped

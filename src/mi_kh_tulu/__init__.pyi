@@ -1,12 +1,15 @@
 from .building import build as build
 from .building import card as card
+from .building import erase as erase
 from .building import init as init
+from .building import write_review as write_review
 from .checking import Input as Input
 from .checking import LeakIndex as LeakIndex
 from .checking import check as check
 from .checking import clean as clean
 from .errors import InputError as InputError
 from .leaks import Policy as Policy
+from .publishing import pull as pull
 from .publishing import push as push
 from .report import write_report as write_report
 from .scoring import score as score

@@ -1,23 +1,21 @@
+import pickle
 import random
 from functools import reduce
-from types import SimpleNamespace
 
 import numpy as np
 import plain
+import plain_forms
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Indel
 
-from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.findings import Findings
-from mi_kh_tulu.leaks.index import Index
+from mi_kh_tulu.leaks import CRITERIA, Batch, Findings, Index, Policy, find_leaks, leak_from_other_groups, purge
 from mi_kh_tulu.leaks.matchers import bounds
-from mi_kh_tulu.leaks.policy import CRITERIA, Policy
-from mi_kh_tulu.leaks.purge import purge
-from mi_kh_tulu.leaks.scan import find_leaks, have_relatives
-from mi_kh_tulu.rows import Rows
+from mi_kh_tulu.rows import Rows, TextRows
+
+PUBLISHED = Policy("published")
 
 
 def rows_of(pairs):
@@ -25,55 +23,79 @@ def rows_of(pairs):
     return Rows.of(columns, "rows", np.arange(len(pairs)))
 
 
-def batches(pairs, size):
-    rows = rows_of(pairs)
-    return [Batch(rows.take(np.arange(len(pairs))[start : start + size])) for start in range(0, len(pairs), size)]
+def texts_of(rows):
+    texts, fields = [text for row in rows for text in row], [field for row in rows for field in range(len(row))]
+    offsets, files = np.cumsum([0, *map(len, rows)]), np.full(len(rows), "rows", object)
+    return TextRows(
+        pa.array(texts, pa.large_string()), offsets, np.array(fields, int), "abcd", files, np.arange(len(rows))
+    )
+
+
+def batches(pairs, size, make=rows_of):
+    return [Batch(make(pairs)[start : start + size]) for start in range(0, len(pairs), size)]
 
 
 def summary(leaks):
     return {row: (leak.criterion, leak.score, leak.match.line) for row, leak in leaks.items()}
 
 
-def found(test, train, policy, size=1000):
-    return summary(find_leaks(Index([Batch(rows_of(test))], policy), batches(train, size)))
+def found(test, train, policy, batch_size=100, make=rows_of):
+    return summary(find_leaks(Index([Batch(rows_of(test))], policy), batches(train, batch_size, make)))
 
 
+# A source, the least that a reference source must be to meet the criterion, and the score.
 EXAMPLES = {
+    "exact_src_leak": ("ṭha", "“T\u0323ha”", 1),
+    "folded_src_leak": ("गया।", "ಗಯಾ |", 1),
+    "contained_src_leak": ("I am a bit of a", "So I am a bit of a fool", 1),
+    "sentence_src_leak": ("Good, Mimi!", "Say: good Mimi. Now", 1),
+    "near_src_leak": ("abcdefghij", "abcdefghiz", 0.9),
+    "jaccard_leak": ("one two three four", "four three two one five", 0.8),
+    "near_sentence_src_leak": ("abcdefghij klmnopqrst", "Not this, but that: abcdefghiz klmnopqrsz", 0.9),
+    "jaccard_sentence_src_leak": ("a b c d e f g h", "Not this, but that: h g f e d c b a y z", 0.8),
+    "passage_src_leak": ("a b c d e f g h i j", "g h i j and then many more words and a b c d", 0.8),
+    "part_src_leak": ("a b c d e f g h i j", "c d e f g", 0.5),
+}
+PAIRS = {
     "exact_pair_leak": (("Good night", "x"), ("good  NIGHT", "“X”")),
-    "exact_src_leak": (("ṭha", "x"), ("t\u0323ha", "y")),
-    "tgt_leak_train": (("a", "\u095b"), ("b", "ज\u093c")),
-    "near_src_leak": (("abcdefghij", "x"), ("abcdefghiz", "y")),
-    "ngram_leak": (("a b c d e f g h", "x"), ("many more words a b c d e f g", "y")),
-    "jaccard_leak": (("one two three four", "x"), ("four three two one five", "y")),
-    "folded_src_leak": (("Go.", "x"), ("Go !", "y")),
-    "folded_tgt_leak": (("a", "गया।"), ("b", "गया |")),
-    "near_tgt_leak": (("x", "abcdefghij"), ("y", "abcdefghiz")),
-    "ngram_tgt_leak": (("x", "a b c d e f g h"), ("y", "many more words a b c d e f g")),
-    "jaccard_tgt_leak": (("x", "one two three four"), ("y", "four three two one five")),
-    "contained_src_leak": (("twelve points", "x"), ("Translate: twelve points, please", "y")),
-    "contained_tgt_leak": (("x", "twelve points"), ("y", "Translate: twelve points, please")),
-    "swapped_leak": (("yes", "aw"), ("aw", "yes")),
+    "sentence_pair_leak": (("Go.", "जा"), ("", "English: Go. Hindi: जा")),
 }
 
 
-@pytest.mark.parametrize("criterion", CRITERIA, ids=lambda criterion: criterion.name)
+@pytest.mark.parametrize("criterion", Policy().criteria, ids=lambda criterion: criterion.name)
 def test_each_criterion_holds_at_its_exact_threshold(criterion):
-    test, train = EXAMPLES[criterion.name]
-    score = {"near": 0.9, "ngram": 0.8, "jaccard": 0.8}.get(criterion.matcher, 1.0)
+    if criterion.side is None:
+        (test, train), score = PAIRS[criterion.name], 1
+    else:
+        ours, theirs, score = EXAMPLES[CRITERIA[CRITERIA.index(criterion) - criterion.side].name]
+        test, train = (row[:: -1 if criterion.side else 1] for row in ((ours, "x"), (theirs, "y")))
     expected = {0: (criterion.name, score, 1)}
     assert found([test], [("other", "words"), train, train], Policy()) == expected
-    assert found([test], [("other", "words"), train], Policy("published")) == (expected if criterion.published else {})
+    assert found([test], [("other", "words"), train[::-1]], Policy()) == expected
+    if criterion in PUBLISHED.criteria:
+        assert found([test], [("other", "words"), train], PUBLISHED) == expected
+
+
+def test_only_published_pools_rows():
+    test, train = [("a b c d e f g h", "x")], [("so a b c d e and more", "y"), ("c d e f g is the rest of it", "y")]
+    assert found(test, train, PUBLISHED) == {0: ("ngram_leak", 0.8, 0)}
+    assert found(test, train, Policy()) == {}
 
 
 @pytest.mark.parametrize(
     ("test", "train"),
     [
         (("abcdefghi", "x"), ("abcdefghz", "y")),
-        (("a b c d e f g", "x"), ("many more words a b c d e f", "y")),
         (("one two three", "x"), ("three two one five", "y")),
-        (("eleven point", "x"), ("Translate: eleven point, please", "y")),
-        (("internationalisation", "x"), ("Translate: internationalisation, please", "y")),
-        (("yes", "aw"), ("no", "yes")),
+        (("I am a bit of", "x"), ("So I am a bit of a fool", "y")),
+        (("He ate a bit of pie", "x"), ("She ate a bit of pie, they all said at once", "y")),
+        (("Eat something.", "x"), ("Point the telescope at something.", "y")),
+        (("Good, Mim!", "x"), ("Say: good Mim. Now", "y")),
+        (("internationalism", "x"), ("Translate: internationalisation. Please", "y")),
+        (("water", "tui"), ("The water is cold", "Tui a vawt")),
+        (("OK", "OK"), ("He said: OK", "y")),
+        (("a b c d e f g h i j", "x"), ("a b c d and then many more words and d e f g", "y")),
+        (("a b c d e f g h i j k", "x"), ("c d e f g", "y")),
         (("", '"'), ("", '"')),
     ],
 )
@@ -81,78 +103,159 @@ def test_just_short_of_a_criterion_is_clean(test, train):
     assert found([test], [train], Policy()) == {}
 
 
-WORDS = st.sampled_from(["a", "b", "ab", "ba", "abc", "Go.", "go", "की", "का", "seventeen", "1", '"'])
+def test_the_plain_rules_are_the_table():
+    assert [[c.name for c in policy.criteria] for policy in (Policy(), PUBLISHED)] == [
+        list(plain.RULE_OF),
+        plain.PUBLISHED,
+    ]
+
+
+WORDS = st.sampled_from(
+    [*"a b ab ba abc Go. go की ಕೀ का seventeen eighteen 1 -2 中 a:".split(), '"', "a@@", "&amp;", "<b>b", "Ã©"]  # noqa: SIM905
+)
 POLICIES = st.one_of(
-    st.sampled_from([Policy(), Policy("published")]),
-    st.builds(Policy, st.just("strict"), *[st.sampled_from([0.5, 0.75, 0.95, 1.0])] * 3, st.integers(1, 4)),
+    st.sampled_from([Policy(), Policy(), PUBLISHED]),
+    st.builds(
+        Policy,
+        st.sampled_from(["strict", "published"]),
+        *[st.sampled_from([0.5, 0.75, 0.95, 1.0])] * 3,
+        st.integers(1, 5),
+    ),
 )
 
 
 @st.composite
 def corpora(draw):
     """Rows that are mostly small edits of a few sentences, so that scores fall on and around the thresholds."""
-    seeds = draw(st.lists(st.lists(WORDS, max_size=10), min_size=1, max_size=6))
+    rng, words = draw(st.randoms(use_true_random=True)), draw(st.lists(WORDS, min_size=3, max_size=30))
+    seeds = [rng.choices(words, k=rng.choice([0, 1, 2, 4, 6, 8, 10, 14])) for _ in range(rng.randint(1, 12))]
 
     def sentence():
-        words = list(draw(st.sampled_from(seeds)))
-        for _ in range(draw(st.integers(0, 3))):
-            at = draw(st.integers(0, len(words)))
-            words[at : at + draw(st.integers(0, 1))] = draw(st.lists(WORDS, max_size=3))
-        return " ".join(words)
+        chosen = list(rng.choice(seeds))
+        for _ in range(rng.randint(0, 3)):
+            at = rng.randint(0, len(chosen))
+            chosen[at : at + rng.choice([0, 1, 1, 5])] = rng.choices(words, k=rng.randint(0, 3))
+        return " ".join(chosen)
 
-    return [[(sentence(), sentence()) for _ in range(draw(st.integers(1, most)))] for most in (5, 9)]
+    def text():
+        return rng.choice([" ", "! ", "\n"]).join(sentence() for _ in range(rng.choice([1, 1, 2, 3])))
+
+    return [[(make(), make()) for _ in range(rng.randint(1, most))] for make, most in ((sentence, 6), (text, 5))]
 
 
-@settings(max_examples=300)
-@given(corpora(), POLICIES, st.integers(1, 9))
+def expected_leaks(test, train, policy):
+    return {row: leak for row, pair in enumerate(test) if (leak := plain.leak(pair, train, policy))}
+
+
+@settings(max_examples=400)
+@given(corpora(), POLICIES, st.integers(1, 5))
 def test_scan_agrees_with_all_pairs(corpus, policy, batch_size):
-    test, train = corpus
-    expected = {row: leak for row, pair in enumerate(test) if (leak := plain.leak(pair, train, policy))}
-    assert found(test, train, policy, batch_size) == expected
-
-
-@settings(max_examples=200)
-@given(corpora(), POLICIES, st.integers(1, 9))
-def test_purge_agrees_with_all_pairs(corpus, policy, batch_size):
-    test, train = corpus
-    dropped = purge(Index([Batch(rows_of(test))], policy), batches(train, batch_size)).leaks(rows_of(train), 0)
-    assert {leak.row.line: leak.criterion for leak in dropped} == plain.purge(test, train, policy)
-    criteria = {criterion.name: criterion for criterion in CRITERIA if criterion.matcher != "ngram"}
-    for leak in (leak for leak in dropped if leak.criterion in criteria):
-        assert leak.score == plain.pair_score(criteria[leak.criterion], policy, leak.match[2:], leak.row[2:])
-    kept = [pair for line, pair in enumerate(train) if line not in {leak.row.line for leak in dropped}]
-    assert not any(plain.leak(pair, kept, policy) for pair in test)
-
-
-@settings(max_examples=150)
-@given(corpora(), POLICIES)
-def test_relatives_agree_with_leaving_each_row_out(corpus, policy):
-    pairs = corpus[1]
-    own = np.arange(len(pairs))[::-1]
-    index = Index([Batch(rows_of(pairs).take(own))], policy)
-    related = have_relatives(index, [batch.rows for batch in batches(pairs, 4)], own)
-    assert related.tolist() == [bool(plain.leak(pairs[row], pairs[:row] + pairs[row + 1 :], policy)) for row in own]
+    assert found(*corpus, policy, batch_size) == expected_leaks(*corpus, policy)
 
 
 @settings(max_examples=100)
-@given(corpora(), POLICIES, st.sampled_from([(1, 1), (1, 2), (2, 1)]))
-def test_one_column_stands_for_both_sides_but_is_no_pair(corpus, policy, widths):
-    test, train = ([row[:width] for row in rows] for rows, width in zip(corpus, widths, strict=True))
-    one_sided = SimpleNamespace(**vars(policy) | {"criteria": [c for c in policy.criteria if c.side is not None]})
-    reference = [(row[0], row[-1]) for row in train]
-    expected = {n: leak for n, row in enumerate(test) if (leak := plain.leak((row[0], row[-1]), reference, one_sided))}
-    assert found(test, train, policy, 3) == expected
+@given(corpora(), st.integers(1, 2), st.lists(st.integers(0, 4), min_size=5, max_size=5))
+def test_rows_may_be_any_number_of_texts(corpus, width, counts):
+    test, texts = [row[:width] for row in corpus[0]], [text for row in corpus[1] for text in row]
+    train = [texts[row : row + count] for row, count in enumerate(counts)]
+    assert found(test, train, Policy(), 2, texts_of) == expected_leaks(test, train, Policy())
 
 
-@settings(max_examples=50)
+@settings(max_examples=100)
 @given(corpora())
-def test_independent_shards_merge_in_any_grouping(corpus):
+def test_strict_finds_all_that_published_finds_in_single_rows(corpus):
+    single = {row for row, (name, *_) in found(*corpus, PUBLISHED).items() if name != "ngram_leak"}
+    assert single <= found(*corpus, Policy()).keys()
+
+
+@settings(max_examples=200)
+@given(corpora(), POLICIES, st.integers(1, 5))
+def test_purge_agrees_with_all_pairs(corpus, policy, batch_size):
     test, train = corpus
-    index = Index([Batch(rows_of(test))], Policy())
-    shards = [index.scan(batch, start, index.no_findings(), None)[0] for start, batch in enumerate(batches(train, 1))]
+    index = Index([Batch(rows_of(test))], policy)
+    dropped = purge(index, batches(train, batch_size)).leaks(rows_of(train), 0)
+    rules = {leak.row.line: plain.RULE_OF.get(leak.criterion, [plain.grams])[0] for leak in dropped}
+    assert rules == plain.purge(test, train, policy)
+    for leak in (leak for leak in dropped if leak.criterion != "ngram_leak"):
+        assert 0 < leak.score <= plain.score(leak.criterion, policy, leak.match[2:], leak.row[2:])
+    kept = [pair for line, pair in enumerate(train) if line not in rules]
+    assert not expected_leaks(test, kept, policy)
+    assert purge(index, batches(train, 9)).leaks(rows_of(train), 0) == dropped
+
+
+@settings(max_examples=150)
+@given(corpora(), POLICIES, st.integers(1, 2))
+def test_groups_agree_with_leaving_each_group_out(corpus, policy, size):
+    pairs = corpus[0] + corpus[1]
+    rows, groups = rows_of(pairs), np.arange(len(pairs)) // (size if policy.is_strict else 1)
+    reference = [Batch(rows[at : at + 4], groups=groups[at : at + 4]) for at in range(0, len(pairs), 4)]
+    related = leak_from_other_groups([Batch(rows[1:], groups=groups[1:])], reference, policy)
+    others = [[pair for pair, group in zip(pairs, groups, strict=True) if group != own] for own in groups]
+    assert related.tolist() == [bool(plain.leak(*case, policy)) for case in zip(pairs, others, strict=True)][1:]
+
+
+@settings(max_examples=60)
+@given(corpora(), st.sampled_from([(1, 1), (1, 2), (2, 1)]))
+def test_under_published_one_column_stands_for_both_sides_but_is_no_pair(corpus, widths):
+    test, train = ([row[:width] for row in rows] for rows, width in zip(corpus, widths, strict=True))
+    expected = expected_leaks(*([(row[0], row[-1]) for row in rows] for rows in (test, train)), PUBLISHED)
+    leaks = found(test, train, PUBLISHED, 3)
+    assert leaks.keys() == expected.keys()
+    for row, leak in expected.items():
+        assert leaks[row] == leak if leak[0] != "exact_pair_leak" else leaks[row][0] == "exact_src_leak"
+
+
+@settings(max_examples=60)
+@given(corpora(), POLICIES)
+def test_independent_shards_merge_in_any_grouping(corpus, policy):
+    test, train = corpus
+    index = pickle.loads(pickle.dumps(Index([Batch(rows_of(test))], policy)))
+    shards = [index.scan(Batch(rows_of([pair])), index.no_findings()).shifted(line) for line, pair in enumerate(train)]
     from_the_right = reduce(lambda later, earlier: earlier.then(later), reversed(shards))
     assert index.leaks(from_the_right) == index.leaks(reduce(Findings.then, shards))
-    assert summary(index.leaks(from_the_right)) == found(test, train, Policy())
+    assert index.leaks(from_the_right) == find_leaks(index, batches(train, 9))
+
+
+@settings(max_examples=100)
+@given(corpora())
+def test_the_stretch_of_a_copy_is_the_copy(corpus):
+    test, train = corpus
+    for row, leak in find_leaks(Index([Batch(rows_of(test))], Policy()), batches(train, 9, texts_of)).items():
+        assert leak.stretches
+        for stretch in leak.stretches:
+            assert train[leak.match.line]["abcd".index(stretch.field)][stretch.start : stretch.end] == stretch.text
+            if leak.criterion.startswith(("contained", "sentence")):
+                ours, theirs = (
+                    {plain_forms.folded(text), plain_forms.folded(plain_forms.undo(text))}
+                    for text in (test[row][stretch.side], stretch.text)
+                )
+                assert {text.lstrip("-") for text in ours} & {text.lstrip("-") for text in theirs}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "planted"),
+    [
+        ("Are they Japanese?", "Are they Japanese?"),
+        ("We don't sell café rice.", "We don&#39;t sell caf&eacute; <b>rice</b>."),
+        ("ಅವನು ಮನೆಗೆ ಹೋದನು", "अवनु मनॆगॆ होदनु।"),
+        ("我们明天去北京", "我们明天去北京。"),
+    ],
+)
+def test_a_long_text_is_shown_by_its_stretch(sentence, planted):
+    before = "ﬁrst ½ of the stôry…\n" * 200
+    (leak,) = find_leaks(
+        Index([Batch(rows_of([("unlike", sentence)]))], Policy()),
+        [Batch(texts_of([["a", "b", f"{before}{planted} More"]]))],
+    ).values()
+    (stretch,) = leak.stretches
+    assert (stretch.side, stretch.field, stretch.start, stretch.text) == (1, "c", len(before), planted)
+    assert leak.match[2:] == ("", f"…{before[-80:]}{planted} More")
+
+
+def test_rows_too_short_for_longer_text():
+    test = [("water", "tui"), ("Go on", "Good night"), ("a b c d", "x")]
+    assert Index([Batch(rows_of(test))], Policy()).too_short.tolist() == [True, False, True]
+    assert Index([Batch(rows_of(test))], PUBLISHED).too_short.tolist() == [True, True, False]
 
 
 @pytest.mark.parametrize(("alphabet", "longest"), [("abc", 30), ("abcdefghijklmnopqrstuvwxyzकखगघ0123456789", 3000)])

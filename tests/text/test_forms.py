@@ -1,4 +1,7 @@
-import plain
+import re
+from itertools import pairwise
+
+import plain_forms as plain
 import pyarrow as pa
 import pytest
 import unicodedata2
@@ -89,6 +92,19 @@ def test_key_and_tokens():
         ("8. 65", "8.65", "8 . 65"),
         ("Rates rose 8. 65% .", "Rates rose 8.65%."),
         ("COVID-19", "covid 19"),
+        ("कमल", "ಕಮಲ", "কমল", "ਕਮਲ", "કમલ", "କମଲ", "கமல", "కమల", "കമല"),
+        ("को", "ಕೋ", "ಕ\u0cc6\u0cc2\u0cd5", "क\u0946\u0942\u0955", "ক\u09c7\u09be", "ক\u09be\u09c7"),
+        ("कोया", "\U00011d0c\U00011d3d\U00011d25\U00011d31", "\U00011d71\U00011d93\U00011d6c\U00011d8a"),
+        ("ತುಳು", "\U000113a1\U000113bb\U000113b3\U000113bb"),
+        ("അവൻ", "അവന\u0d4d\u200d", "अवൻ"),
+        ("হঠাৎ", "হঠাত\u09cd\u200d", "हठा\u094e"),
+        ("ঘৰ", "ঘর"),
+        ("ਇਹ", "ੲ\u0a3fਹ"),
+        ("ଐ", "ଏ\u0b57"),
+        ("ஆ", "அ\u0bc2"),
+        ("یہ", "يه"),
+        ("don't", "don 't", "don´t", "donʼt"),
+        ("ꯀ-19", "ꯀ 19"),
     ],
 )
 def test_folds_together(spellings):
@@ -108,6 +124,7 @@ def test_folds_together(spellings):
         ("$5", "₹5", "5", "-5", "$-5"),
         ("it is -5", "it is 5"),
         ("90%", "90"),
+        ("کہا", "کھا"),
     ],
 )
 def test_never_folds(texts):
@@ -118,7 +135,7 @@ TRICKY = (
     "aTtΣİ \t\u00a0\x00\ufeff'\"“-−.,|%$ 189२´½ﬁ™\u0301\u0323\u0308\u200c\u200d"
     "अआएकनज\u093c\u093e\u0947\u0948\u094b\u094d\u0901\u095b ಉಒಕ\u0cbe\u0cbf\u0cc2\u0cc6\u0ccc\u0cd5"
     "\u0627\u0648\u064a\u06cc\u066e\u06ea\u0620\u0640\u064e\u0650\u0651\u0654\u0655\u065a\u065b\u0626"
-    "\u1100\u1161\u11a8가ㅏｶﾞ😀"
+    "\u1100\u1161\u11a8가ㅏｶﾞ😀\n:>=!কৎে\u09be\u09d7ൻൗെೆ\u0cd6ੲ\u0a3fஅ\u0bc2ன中ก\u0e34\u0e33"
 )
 PIECES = st.sampled_from([*TRICKY, "8. 6", " lakh", ". com"])
 
@@ -130,7 +147,10 @@ def test_batches_agree_with_the_plain_definitions(texts):
     assert cleaned == [plain.clean(text) for text in texts]
     assert form("cleaned", *cleaned) == cleaned
     assert form("key", *texts) == [plain.key(text) for text in texts]
-    assert form("folded", *texts) == [plain.folded(text) for text in texts]
+    words = Forms(pa.array(texts, pa.large_string())).folded_words
+    assert words.texts.to_strings() == [plain.folded(text) for text in texts]
+    assert words.words.to_strings() == [word for text in texts for word in plain.fold(text).spelled()]
+    assert words.sentences.counts.tolist() == [len(cut) for text in texts for cut in plain.fold(text).sentences]
 
 
 def test_every_character_that_normalisation_joins_or_moves_is_known():
@@ -139,3 +159,36 @@ def test_every_character_that_normalisation_joins_or_moves_is_known():
         if len(parts) == 2 and not parts[0].startswith("<"):
             assert attaches(chr(int(parts[1], 16))), parts
         assert attaches(character) or not unicodedata2.combining(character)
+
+
+@pytest.mark.parametrize("block", [*range(0x900, 0xE00, 0x80), 0x600, 0xABC0, 0x11380, 0x11D00, 0x11D60], ids=hex)
+def test_words_that_differ_only_in_a_vowel_sign_stay_apart(block):
+    names = {chr(point): unicodedata2.name(chr(point), "") for point in range(block, block + 0x80)}
+    consonant = next(c for c, name in names.items() if re.search("LETTER (KA|KOK|BEH|ALPAPRAANA KAYANNA)$", name))
+    script = names[consonant].split(" LETTER")[0]
+    kinds = "(VOWEL SIGN .*|SIGN ANUSVARA|SIGN VIRAMA|SIGN VISARGA|FATHA|DAMMA|KASRA|HAMZA (ABOVE|BELOW))"
+    signs = ["", *(c for c, name in names.items() if re.fullmatch(f"{script} {kinds}", name))]
+    assert len(signs) > 5
+    assert len(set(form("folded", *(consonant + sign + consonant for sign in signs)))) == len(signs)
+
+
+@pytest.mark.parametrize(("parts", "whole"), plain.LOOK_ALIKES)
+def test_each_look_alike_sequence_folds_as_its_letter_does(parts, whole):
+    assert len(set(form("folded", parts.replace("+", ""), whole))) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        (
+            'He said: "Don\'t go!" It cost 3.50, or -2',
+            [["he", "said"], ["dont", "go"], ["it", "cost", "3.50", "or", "-2"]],
+        ),
+        ("one\ntwo-three => $4", [["one"], ["two", "three"], ["="], [">"], ["$", "4"]]),
+        ("我爱你。ดีมาก", [["我", "爱", "你"], ["ดี", "ม", "า", "ก"]]),
+    ],
+)
+def test_words_and_sentences(text, sentences):
+    words = Forms(pa.array([text], pa.large_string())).folded_words
+    spelled = words.words.to_strings()
+    assert [spelled[first:end] for first, end in pairwise(words.cuts)] == sentences

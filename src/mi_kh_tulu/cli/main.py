@@ -15,7 +15,7 @@ from mi_kh_tulu.cli.arguments import EXIT_STATUS
 from mi_kh_tulu.errors import InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
-COMMANDS = ("init", "build", "verify", "card", "check", "clean", "score", "push")
+COMMANDS = ("init", "build", "verify", "card", "erase", "check", "clean", "score", "push", "pull")
 
 
 def parser() -> ArgumentParser:

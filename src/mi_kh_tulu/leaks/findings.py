@@ -1,78 +1,81 @@
-"""What a scan has found so far. Findings of consecutive shards merge associatively."""
+"""What a scan has found so far. Findings of consecutive batches merge associatively."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.leaks.batch import NOBODY, Matches
+from mi_kh_tulu.log import Stretch
 from mi_kh_tulu.rows import Row
 
 CLEAN = 127
 """The rank of a row that no criterion has caught. A criterion's rank is its place in the policy."""
 
 
+class Match(NamedTuple):
+    row: Row
+    stretches: tuple[Stretch, ...] = ()
+
+
 @dataclass
 class Best:
-    """For each row, the first criterion that holds, with its best score and the partner that gave it."""
+    """For each evaluation row, the first criterion that holds, with its best score and the match that gave it."""
 
     ranks: Array
     scores: Array
-    partners: Array
+    matches: dict[int, Match]
 
     @classmethod
     def empty(cls, size: int) -> Self:
-        return cls(np.full(size, CLEAN, np.int8), np.zeros(size), np.full(size, NOBODY))
+        return cls(np.full(size, CLEAN, np.int8), np.zeros(size), {})
 
-    def floor(self, rank: int) -> Array:
-        """The score that a later row must beat to matter under this criterion."""
-        return np.where(self.ranks == rank, self.scores, (self.ranks < rank).astype(float))
-
-    def improved(self, ranks: Array | int, found: Matches) -> "Best":
-        """With the matches of later rows, which lose a tie."""
-        better = (ranks < self.ranks) | (ranks == self.ranks) & (found.scores > self.scores)
-        better &= found.partners != NOBODY
-        return Best(
-            np.where(better, ranks, self.ranks).astype(np.int8),
-            np.where(better, found.scores, self.scores),
-            np.where(better, found.partners, self.partners),
-        )
+    def floors(self, rows: Array, ranks: Array) -> Array:
+        """The scores that later matches of these rows must beat to matter under these criteria."""
+        known = self.ranks[rows]
+        return np.where(known == ranks, self.scores[rows], known < ranks)
 
     def then(self, later: "Best") -> "Best":
-        return self.improved(later.ranks, Matches(later.scores, later.partners))
+        """With the matches of later rows, which lose a tie."""
+        rows = np.fromiter(later.matches, np.int64, len(later.matches))
+        rows = rows[later.scores[rows] > self.floors(rows, later.ranks[rows])]
+        if not len(rows):
+            return self
+        merged = Best(
+            self.ranks.copy(), self.scores.copy(), self.matches | {r: later.matches[r] for r in rows.tolist()}
+        )
+        merged.ranks[rows], merged.scores[rows] = later.ranks[rows], later.scores[rows]
+        return merged
+
+    def shifted(self, lines: int) -> "Best":
+        matches = {r: Match(m.row._replace(line=m.row.line + lines), m.stretches) for r, m in self.matches.items()}
+        return replace(self, matches=matches)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Findings:
-    """Partners are positions in the whole reference; `matches` has the rows at those positions."""
-
     pairwise: Best
-    sharers: dict[int, Best]
-    """By the rank of each n-gram criterion: the row that shares the most n-grams."""
-    holders: dict[int, Array]
-    """By the same rank: how many reference rows hold each n-gram."""
-    matches: dict[int, Row]
+    sharers: Best
+    """Where n-grams are pooled: the reference row that shares the most."""
+    holders: Array
+    """And how many reference rows hold each n-gram."""
     lengths: Array
-    """How many reference rows with any text have each number of source tokens."""
+    """How many reference rows with any text have each number of tokens in their first text."""
+
+    @property
+    def rows(self) -> int:
+        return int(self.lengths.sum())
 
     def then(self, later: "Findings") -> "Findings":
         """These findings merged with those of the rows that follow."""
-        merged = Findings(
-            self.pairwise.then(later.pairwise),
-            {rank: best.then(later.sharers[rank]) for rank, best in self.sharers.items()},
-            {rank: counts + later.holders[rank] for rank, counts in self.holders.items()},
-            self.matches | later.matches,
-            self.lengths + later.lengths,
-        )
-        if len(merged.matches) > 2 * len(self.pairwise.ranks) * (1 + len(self.sharers)):
-            merged.matches = {position: merged.matches[position] for position in merged.partners().tolist()}
-        return merged
+        best = self.pairwise.then(later.pairwise), self.sharers.then(later.sharers)
+        return Findings(*best, self.holders + later.holders, self.lengths + later.lengths)
 
-    def partners(self) -> Array:
-        partners = np.concatenate([best.partners for best in (self.pairwise, *self.sharers.values())])
-        return np.unique(partners[partners != NOBODY])
+    def shifted(self, lines: int) -> "Findings":
+        """With the line of every match moved on, for rows that were read from the middle of a file."""
+        return replace(self, pairwise=self.pairwise.shifted(lines), sharers=self.sharers.shifted(lines))
 
     def hints(self) -> "Findings":
-        """Enough for a later shard to skip what cannot beat these findings. Hints save time and change nothing."""
-        return Findings(self.pairwise, self.sharers, {}, {}, self.lengths)
+        """Enough for a later batch to skip what cannot beat these findings. Hints save time and change nothing."""
+        best = replace(self.pairwise, matches={}), replace(self.sharers, matches={})
+        return Findings(*best, self.holders[:0], self.lengths)

@@ -1,148 +1,176 @@
 """The index of the evaluation side, and the scan of one reference batch against it."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.leaks.batch import NOBODY, Batch, Matcher, Reference, Search
-from mi_kh_tulu.leaks.findings import CLEAN, Best, Findings
-from mi_kh_tulu.leaks.matchers.contained import ContainedMatcher
-from mi_kh_tulu.leaks.matchers.equal import EqualMatcher, PairMatcher, Sentences, SwappedMatcher
-from mi_kh_tulu.leaks.matchers.near import NearMatcher
-from mi_kh_tulu.leaks.matchers.overlap import GramMatcher, JaccardMatcher, Sets, Tokens
-from mi_kh_tulu.leaks.orientation import Orientation, Votes
-from mi_kh_tulu.leaks.policy import SOURCE, TARGET, Criterion, Policy
+from mi_kh_tulu.leaks.batch import Batch
+from mi_kh_tulu.leaks.excerpts import Places, excerpts
+from mi_kh_tulu.leaks.findings import CLEAN, Best, Findings, Match
+from mi_kh_tulu.leaks.matchers.ngram import NgramMatcher
+from mi_kh_tulu.leaks.needles import EvaluationRows, Needles
+from mi_kh_tulu.leaks.policy import Policy
+from mi_kh_tulu.leaks.reference import Reference
+from mi_kh_tulu.leaks.rule import Caught, Rule
 from mi_kh_tulu.log import Finding
-from mi_kh_tulu.rows import Row
-from mi_kh_tulu.text import LONGEST_COUNTED, Forms, length_counts
+from mi_kh_tulu.rows import Rows, TextRows
+from mi_kh_tulu.text import LONGEST_COUNTED
 
 
 class Offenders(NamedTuple):
-    """The rows of one batch that match an evaluation row, and the n-grams that each row of the batch holds."""
+    """The rows of one batch that match an evaluation row by themselves, in order."""
 
-    best: Best
-    held: dict[int, Sets]
+    positions: Array
+    ranks: Array
+    scores: Array
+    partners: Array
+    places: Places
     rows: int
+    """Of all the batch's rows, those with any text."""
+    held: tuple[Array, Array] | None = None
+    """Where n-grams are pooled: rows of the batch, and beside each an n-gram that it holds."""
 
 
 class Index:
     """Evaluation rows, indexed for every criterion of a policy. It never changes, so threads can share it."""
 
     def __init__(self, evaluation: Sequence[Batch], policy: Policy) -> None:
-        self.evaluation, self.policy = evaluation, policy
-        self.rows: list[Row] = [row for batch in evaluation for row in batch.rows.to_list()]
-        is_pair = np.concatenate([np.full(len(batch.rows), batch.is_pair) for batch in evaluation])
-        source, target = (Forms(pa.concat_arrays([b.column(side) for b in evaluation])) for side in (SOURCE, TARGET))
-        sides = source, target
-        sentences = cache(lambda form: Sentences(sides, form))
-        tokens = cache(lambda side: Tokens(sides[side], side))
-
-        def matcher(criterion: Criterion) -> Matcher:
-            side = criterion.side or SOURCE
-            match criterion.matcher:
-                case "pair":
-                    return PairMatcher(sentences(criterion.form), is_pair)
-                case "swapped":
-                    return SwappedMatcher(sentences(criterion.form), sides, is_pair)
-                case "equal":
-                    return EqualMatcher(sentences(criterion.form), side, side)
-                case "near":
-                    return NearMatcher(sides[side], side, policy.ratio("near"))
-                case "ngram":
-                    return GramMatcher(tokens(side), policy.ngram_length)
-                case "jaccard":
-                    return JaccardMatcher(tokens(side), policy.ratio("jaccard"))
-                case "contained":
-                    return ContainedMatcher(sides[side], side)
-
-        in_use = {None: is_pair.any(), SOURCE: source.key.lengths.any(), TARGET: target.key.lengths.any()}
-        self._matchers = {rank: matcher(c) for rank, c in enumerate(policy.criteria) if in_use[c.side]}
-        self.gram_matchers = {rank: m for rank, m in self._matchers.items() if isinstance(m, GramMatcher)}
-        self._is_mirrored = all(not batch.is_pair and len(batch.sides) == 2 for batch in evaluation)
-        self._orientation = Orientation([batch.rows for batch in evaluation], policy)
+        self.evaluation, self.policy, self.rows = evaluation, policy, EvaluationRows(evaluation)
+        groups = [batch.groups for batch in evaluation if batch.groups is not None]
+        needles, rules = Needles(evaluation, policy), []
+        self.too_short = np.ones(len(self), np.bool_)
+        """The rows of which neither side would be found inside a longer text."""
+        for _, group in groupby(policy.criteria, lambda criterion: criterion.search):
+            twins = list(group)
+            rule = Rule(needles, twins, policy.criteria.index(twins[0]), np.concatenate(groups) if groups else None)
+            if len(rule.owners.rows):
+                rules.append(rule)
+            if twins[0].unit != "text" and twins[0].side is not None:
+                self.too_short[rule.owners.rows] = False
+        self._pooled = next((rule for rule in rules if isinstance(rule.matcher, NgramMatcher)), None)
+        self._rules = [rule for rule in rules if rule is not self._pooled]
+        if ngrams := self.ngrams:
+            self.too_short[ngrams.owners.rows[np.diff(ngrams.members.offsets)[ngrams.owners.ids] > 0]] = False
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def _applicable(self, reference: Reference) -> Iterator[tuple[int, Matcher]]:
-        # With one column on both sides, a target criterion could only repeat its source twin, which comes first.
-        # N-grams are the exception, since they pool with those of other corpora.
-        is_mirrored = self._is_mirrored and not reference.is_pair and len(reference.forms) == 2
-        for rank, matcher in self._matchers.items():
-            side = self.policy.criteria[rank].side
-            if is_mirrored and side == TARGET and rank not in self.gram_matchers:
-                continue
-            if reference.is_pair if side is None else side in reference.forms:
-                yield rank, matcher
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Index, (self.evaluation, self.policy)  # The rows are far smaller than what is made of them.
+
+    @cached_property
+    def ngrams(self) -> NgramMatcher | None:
+        """The matcher of the criterion that pools rows, if the policy has one."""
+        return self._pooled.matcher if self._pooled and isinstance(self._pooled.matcher, NgramMatcher) else None
+
+    @property
+    def pooled_rank(self) -> int:
+        return int(self._pooled.ranks[0]) if self._pooled else CLEAN
 
     def no_findings(self) -> Findings:
-        sharers = {rank: Best.empty(len(self)) for rank in self.gram_matchers}
-        holders = {rank: np.zeros(matcher.index.count, np.int64) for rank, matcher in self.gram_matchers.items()}
-        return Findings(Best.empty(len(self)), sharers, holders, {}, np.zeros(LONGEST_COUNTED + 1, np.int64))
+        holders = np.zeros(self.ngrams.count if self.ngrams else 0, np.int64)
+        return Findings(Best.empty(len(self)), Best.empty(len(self)), holders, np.zeros(LONGEST_COUNTED + 1, np.int64))
 
-    def scan(self, batch: Batch, start: int, hints: Findings, own: Array | None) -> tuple[Findings, Votes]:
-        """Scan reference rows that begin at position `start`.
+    def scan(self, batch: Batch, hints: Findings) -> Findings:
+        """Scan one batch. Where rows have groups, only the fact of a leak is sought, not the best match."""
+        reference, found = Reference(batch, self.policy), self.no_findings()
+        known = Best(hints.pairwise.ranks.copy(), hints.pairwise.scores.copy(), {})
+        catches = []
+        for rule in self._rules:
+            if caught := rule.improvements(reference, known):
+                known.ranks[caught.rows], known.scores[caught.rows] = caught.ranks, caught.hits.scores
+                catches.append(caught)
+        self._record(reference, catches, found.pairwise)
+        if self._pooled and self.ngrams:
+            found.holders[:] = np.bincount(self.ngrams.held(reference)[1], minlength=self.ngrams.count)
+            outranked = known.ranks < self.pooled_rank
+            shared = Best(np.where(outranked, known.ranks, hints.sharers.ranks), hints.sharers.scores, {})
+            if batch.groups is None and (caught := self._pooled.improvements(reference, shared)):
+                self._record(reference, [caught], found.sharers)
+        found.lengths[:] = reference.lengths
+        return found
 
-        `own` gives each evaluation row's own position, if the reference includes it. Then only the fact of a leak
-        is sought, not the best match.
-        """
-        reference, found, known = Reference(batch), self.no_findings(), hints.pairwise
-        own_row = np.full(len(self), NOBODY) if own is None else own - start
-        for rank, matcher in self._applicable(reference):
-            floor = known.floor(rank if own is None else CLEAN)
-            if isinstance(matcher, GramMatcher):
-                found.holders[rank] += np.bincount(matcher.held(reference)[0], minlength=matcher.index.count)
-                if own is None:
-                    search = Search(np.maximum(floor, hints.sharers[rank].floor(rank)), own_row, False)
-                    found.sharers[rank] = found.sharers[rank].improved(rank, matcher.match(reference, search))
-            elif (floor < 1).any():
-                matches = matcher.match(reference, Search(floor, own_row, False))
-                matches.partners[matches.scores <= floor] = NOBODY
-                found.pairwise, known = found.pairwise.improved(rank, matches), known.improved(rank, matches)
-        partners = found.partners()
-        found.matches = dict(zip((partners + start).tolist(), batch.rows.take(partners).to_list(), strict=True))
-        for best in (found.pairwise, *found.sharers.values()):
-            best.partners[best.partners != NOBODY] += start
-        found.lengths = length_counts(*reference.forms.values())
-        return found, self._orientation.votes(batch.rows)
+    def _record(self, reference: Reference, catches: Sequence[Caught], best: Best) -> None:
+        """Each rule's ranks come after those of the rules before it, so no row is caught twice."""
+        rows, ranks, scores, positions, places = self._joined(reference, catches)
+        best.ranks[rows], best.scores[rows] = ranks, scores
+        if reference.batch.groups is not None:  # No match is shown, so any row will do.
+            positions, places = positions[:1], places.take(np.arange(len(rows))[:1])
+        if len(rows):
+            matches = self._matches(reference.batch.rows, reference.source, positions, places)
+            best.matches.update(zip(rows.tolist(), matches * (len(rows) // len(matches)), strict=True))
 
-    def offenders(self, batch: Batch) -> tuple[Offenders, Votes]:
-        reference, best, held = Reference(batch), Best.empty(len(batch.rows)), {}
-        for rank, matcher in self._applicable(reference):
-            if isinstance(matcher, GramMatcher):
-                held[rank] = matcher.held(reference)
-            else:
-                search = Search(best.floor(rank), np.full(len(self), NOBODY), True)
-                best = best.improved(rank, matcher.match(reference, search))
-        rows = int(length_counts(*reference.forms.values()).sum())
-        return Offenders(best, held, rows), self._orientation.votes(batch.rows)
+    def _joined(self, reference: Reference, catches: Sequence[Caught]) -> tuple[Array, Array, Array, Array, Places]:
+        """The evaluation rows, ranks, scores, reference rows and places of all the catches."""
+        catches = [caught for caught in catches if len(caught.rows)]
+        columns = [(c.rows, c.ranks, c.hits.scores, reference.rows[c.hits.readings]) for c in catches]
+        empty = np.zeros(0, np.int64), np.zeros(0, np.int8), np.zeros(0), np.zeros(0, np.int64)
+        rows, ranks, scores, positions = map(np.concatenate, zip(*columns, empty, strict=True))
+        places = Places.concat([Places.of(reference, self.policy.criteria, c.ranks, c.hits.places) for c in catches])
+        return rows, ranks, scores, positions, places
 
-    def pooled(self, rank: int, present: Array) -> tuple[Array, Array]:
-        """Which rows leak by an n-gram criterion, given the n-grams `present`, and each row's containment."""
-        matcher, (numerator, denominator) = self.gram_matchers[rank], self.policy.ratio("ngram")
-        covered, sizes = matcher.covered(present), np.maximum(matcher.index.sizes, 1)
-        return covered * denominator >= sizes * numerator, covered / sizes
+    def _matches(self, rows: Rows | TextRows, texts: TextRows | None, positions: Array, places: Places) -> list[Match]:
+        if isinstance(rows, Rows):
+            wholes = rows.take(positions).to_list()
+            if not self.policy.is_strict:
+                return list(map(Match, wholes))
+            # Rows in columns are sentences, and a build's log must hold each dropped row whole.
+            shown = excerpts(texts or TextRows.of(rows), positions, places)
+            return [Match(whole, match.stretches) for whole, match in zip(wholes, shown, strict=True)]
+        return excerpts(rows, positions, places)
 
-    def verdicts(self, findings: Findings) -> Best:
-        best = findings.pairwise
-        for rank, sharer in findings.sharers.items():
-            leaking, shares = self.pooled(rank, findings.holders[rank] > 0)
-            best = best.then(Best(sharer.ranks, shares, np.where(leaking, sharer.partners, NOBODY)))
-        return best
+    def offenders(self, batch: Batch) -> Offenders:
+        reference, settled, catches = Reference(batch, self.policy), np.zeros(len(batch.rows), np.bool_), []
+        for rule in self._rules:
+            if not settled.all():
+                catches.append(rule.offences(reference, settled))
+                settled[reference.rows[catches[-1].hits.readings]] = True
+        partners, ranks, scores, positions, places = self._joined(reference, catches)
+        order, held = np.argsort(positions), self.ngrams.held(reference) if self.ngrams else None
+        found = positions[order], ranks[order], scores[order], partners[order], places.take(order)
+        return Offenders(*found, int(reference.lengths.sum()), held)
+
+    def offences(self, batch: Batch, offenders: Offenders) -> list[Finding]:
+        """The offenders as a log has them, each with the evaluation row that it leaks."""
+        shown = self._matches(batch.rows, None, offenders.positions, offenders.places) if len(offenders.ranks) else []
+        reasons = offenders.ranks.tolist(), offenders.scores.tolist(), self.rows.take(offenders.partners)
+        return [
+            Finding(row, self.policy.criteria[rank].name, score, partner, stretches=stretches)
+            for (row, stretches), rank, score, partner in zip(shown, *reasons, strict=True)
+        ]
+
+    def _pooled_leaks(self, findings: Findings) -> tuple[Array, Array]:
+        """The rows that leak by pooled n-grams, and their shares. A row with a group holds its own n-grams once."""
+        if not self.ngrams:
+            return np.zeros(0, np.int64), np.zeros(0)
+        owners, shares = self.ngrams.pooled(findings.holders > (self.evaluation[0].groups is not None))
+        return self.ngrams.owners.rows[owners], shares
+
+    def leaking(self, findings: Findings) -> Array:
+        leaking: Array = findings.pairwise.ranks != CLEAN
+        leaking[self._pooled_leaks(findings)[0]] = True
+        return leaking
 
     def leaks(self, findings: Findings) -> dict[int, Finding]:
         """By the position of the evaluation row, in order."""
-        best = self.verdicts(findings)
-        return {
-            row: Finding(
-                self.rows[row],
-                self.policy.criteria[best.ranks[row]].name,
-                float(best.scores[row]),
-                findings.matches[best.partners[row]],
-            )
-            for row in np.flatnonzero(best.ranks != CLEAN).tolist()
+        pooled, (rows, shares) = Best.empty(len(self)), self._pooled_leaks(findings)
+        pooled.ranks[rows], pooled.scores[rows] = self.pooled_rank, shares
+        pooled.matches = {
+            row: findings.sharers.matches[row] for row in rows.tolist() if row in findings.sharers.matches
         }
+        best = findings.pairwise.then(pooled)
+        rows = np.flatnonzero(best.ranks != CLEAN)
+        found = zip(
+            rows.tolist(), self.rows.take(rows), best.ranks[rows].tolist(), best.scores[rows].tolist(), strict=True
+        )
+        return {
+            position: Finding(
+                row, self.policy.criteria[rank].name, score, best.matches[position].row,
+                stretches=best.matches[position].stretches,
+            )
+            for position, row, rank, score in found
+        }  # fmt: skip

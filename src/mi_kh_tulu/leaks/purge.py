@@ -4,18 +4,24 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of, ranges
 from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.findings import CLEAN, Best
-from mi_kh_tulu.leaks.index import Index
-from mi_kh_tulu.leaks.scan import unless_reversed
+from mi_kh_tulu.leaks.excerpts import Places
+from mi_kh_tulu.leaks.index import Index, Offenders
+from mi_kh_tulu.leaks.matchers.ngram import NgramMatcher
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.workers import workers
+
+
+class Reasons(NamedTuple):
+    ranks: Array
+    scores: Array
+    partners: Array
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,9 @@ class Purge:
 
     index: Index
     positions: Array
-    reasons: Best
+    reasons: Reasons
+    places: Places
+    """Their texts are numbered within each row."""
     scanned: int
     rows: int
     """Of the scanned rows, those with any text."""
@@ -36,69 +44,67 @@ class Purge:
 
     def leaks(self, rows: Rows, start: int) -> list[Finding]:
         """The dropped rows among `rows`, which begin at position `start`."""
-        dropped, first = self.within(start, len(rows)), np.searchsorted(self.positions, start)
-        reasons = (values[first : first + len(dropped)].tolist() for values in vars(self.reasons).values())
-        return [
-            Finding(row, self.index.policy.criteria[rank].name, score, self.index.rows[partner])
-            for row, rank, score, partner in zip(rows.take(dropped).to_list(), *reasons, strict=True)
-        ]
+        dropped = self.within(start, len(rows))
+        order, which = np.arange(len(dropped)), np.searchsorted(self.positions, dropped + start)
+        places = _renumbered(self.places.take(which), order * len(rows.columns))
+        offenders = Offenders(order, *(values[which] for values in self.reasons), places, len(rows))  # type: ignore[call-arg, arg-type]
+        return self.index.offences(Batch(rows.take(dropped)), offenders)
 
 
-def purge(
-    index: Index, reference: Iterable[Batch], *, trust_columns: bool = True, scheduler: str | None = None
-) -> Purge:
-    """Drop every row that matches pairwise, then the holders of n-grams until no row leaks by pooling."""
-    drops = [(np.zeros(0, np.int64), *vars(Best.empty(0)).values())]
-    present = {rank: np.zeros(matcher.index.count, np.bool_) for rank, matcher in index.gram_matchers.items()}
+def _renumbered(places: Places, shifts: Array) -> Places:
+    return places._replace(texts=np.where(places.texts < 0, -1, places.texts + shifts[:, None]))
+
+
+def purge(index: Index, reference: Iterable[Batch], *, scheduler: str | None = None) -> Purge:
+    """Drop every row that matches by itself, then the holders of n-grams until no row leaks by pooling."""
+    drops = [(np.zeros(0, np.int64), np.zeros(0, np.int8), np.zeros(0), np.zeros(0, np.int64))]
+    present, places = np.zeros(index.ngrams.count if index.ngrams else 0, np.bool_), []
     start = rows = 0
     # Who holds which n-gram grows with the corpus and is mostly never needed, so it waits on disk.
     with workers(index, scheduler) as pool, tempfile.TemporaryFile() as spool:
-        results = pool.map(Index.offenders, ((batch,) for batch in reference))
-        for best, held, rows_with_text in unless_reversed(results, trust_columns):
-            dropped = np.flatnonzero(best.ranks != CLEAN)
-            drops.append((dropped + start, best.ranks[dropped], best.scores[dropped], best.partners[dropped]))
-            for rank, (grams, offsets) in held.items():
-                holders = np.repeat(np.arange(len(best.ranks)), np.diff(offsets))
-                kept = best.ranks[holders] == CLEAN
-                present[rank][grams[kept]] = True
-                pickle.dump((rank, holders[kept] + start, grams[kept]), spool)
-            start, rows = start + len(best.ranks), rows + rows_with_text
-        drops += _thin_out(index, present, spool, start)
+        for batch, found in pool.map(Index.offenders, ((batch,) for batch in reference)):
+            drops.append((found.positions + start, found.ranks, found.scores, found.partners))
+            texts = found.positions * len(batch.rows.columns) if isinstance(batch.rows, Rows) else None
+            places.append(_renumbered(found.places, -(batch.rows.offsets[found.positions] if texts is None else texts)))
+            if found.held:
+                holders, grams = (values[~np.isin(found.held[0], found.positions)] for values in found.held)
+                present[grams] = True
+                pickle.dump((holders + start, grams), spool)
+            start, rows = start + len(batch.rows), rows + found.rows
+        for pooled in _thin_out(index.ngrams, present, spool, start) if index.ngrams else ():
+            positions, score, row = pooled
+            drops.append((positions, *(np.full(len(positions), x) for x in (np.int8(index.pooled_rank), score, row))))  # type: ignore[arg-type]
+            places.append(Places(*np.full((4, len(positions), 2), -1)))
     positions, *reasons = map(np.concatenate, zip(*drops, strict=True))
     order = np.argsort(positions, kind="stable")
-    return Purge(index, positions[order], Best(*(values[order] for values in reasons)), start, rows)
+    in_order = Reasons(*(values[order] for values in reasons)), Places.concat(places).take(order)
+    return Purge(index, positions[order], *in_order, start, rows)
 
 
-def _thin_out(index: Index, present: dict[int, Array], spool: IO[bytes], rows: int) -> Iterator[tuple[Array, ...]]:
+def _thin_out(ngrams: NgramMatcher, present: Array, spool: IO[bytes], rows: int) -> Iterator[tuple[Array, float, int]]:
     """While a row leaks by pooled n-grams, drop the holders of its n-gram with the fewest holders left."""
-    leaking = {rank: index.pooled(rank, grams)[0] for rank, grams in present.items()}
-    cases = sorted((row, rank) for rank, leaks in leaking.items() for row in np.flatnonzero(leaks).tolist())
-    if not cases:
+    owners = sorted(ngrams.pooled(present)[0].tolist(), key=ngrams.owners.rows.__getitem__)
+    if not owners:
         return
-    # The n-grams of both sides share one numbering, since a dropped row takes both with it.
-    firsts = dict(zip(present, offsets_of(np.array([len(grams) for grams in present.values()])), strict=False))
-    needed = np.concatenate([m.covered_by(leaking[rank]) for rank, m in index.gram_matchers.items()])
-    holdings = _Holdings(spool, firsts, needed, rows)
-    numerator, denominator = index.policy.ratio("ngram")
-    for row, rank in cases:
-        matcher = index.gram_matchers[rank]
-        grams = matcher.grams_of(row)
-        grams = grams[sorted(range(len(grams)), key=matcher.spell(grams).__getitem__)] + firsts[rank]
+    needed = np.zeros(ngrams.count, np.bool_)
+    needed[np.concatenate(list(map(ngrams.runs_of, owners)))] = True
+    holdings, (numerator, denominator) = _Holdings(spool, needed, rows), ngrams.ratio
+    for owner in owners:
+        grams = ngrams.runs_of(owner)
+        grams = grams[sorted(range(len(grams)), key=ngrams.runs.spell(grams).__getitem__)]
         while len(left := grams[holdings.counts[grams] > 0]) * denominator >= len(grams) * numerator:
             positions = holdings.drop_holders(left[np.argmin(holdings.counts[left])])
-            reason = np.int8(rank), len(left) / len(grams), row
-            yield positions, *(np.full(len(positions), value) for value in reason)
+            yield positions, len(left) / len(grams), ngrams.owners.rows[owner]
 
 
 class _Holdings:
     """Which remaining reference rows hold each needed n-gram."""
 
-    def __init__(self, spool: IO[bytes], firsts: dict[int, int], needed: Array, rows: int) -> None:
+    def __init__(self, spool: IO[bytes], needed: Array, rows: int) -> None:
         end, parts = spool.tell(), []
         spool.seek(0)
         while spool.tell() < end:
-            rank, holders, grams = pickle.load(spool)
-            grams += firsts[rank]
+            holders, grams = pickle.load(spool)
             parts.append((holders[needed[grams]].astype(np.min_scalar_type(rows)), grams[needed[grams]]))
         positions, grams = map(np.concatenate, zip(*parts, strict=True))
         del parts

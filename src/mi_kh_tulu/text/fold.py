@@ -1,122 +1,203 @@
-"""The folded key: the key without the differences that come from typing a sentence another way."""
+"""The folded key: the respelled text without its spaces and punctuation, which mark words and sentences instead."""
 
-import re
 from functools import cache
 
 import numpy as np
 import unicodedata2
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
+from mi_kh_tulu.text.spellings import BREAK, respell, respellings
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
-from mi_kh_tulu.text.wordmap import WordMap, attaches
+from mi_kh_tulu.text.words import Words
 
-_NUKTAS = "\u093c\u09bc\u0a3c\u0abc\u0b3c\u0c3c\u0cbc"
-_INVISIBLE = "\u0640\u034f" + "".join(map(chr, range(0xFE00, 0xFE10)))  # Tatweel, grapheme joiner, variation selectors
-_CHARACTERS = {
-    **dict.fromkeys(_NUKTAS + _INVISIBLE + "'\"", ""),
-    "|": "।",
-    "\u066a": "%",
-    "\u0901": "\u0902",
-    # Perso-Arabic letters are taken apart, so that a vowel mark between the parts does not hide them.
-    "\u064a": "\u06cc",
-    "\u0643": "\u06a9",
-    "\u06cd": "\u066e\u06ea",
-    "\u0620": "\u066e\u06ea",
-    "\u06c5": "\u06c4",
-    "\u0673": "\u0627\u065f",
-    "\u06ce": "\u06cc\u065a",
-    "\u06c6": "\u0648\u065a",
-    "\u065b": "\u0652",
-}
-# In this order, so that अ + ा + े ends as ओ.
-_SEQUENCES = (
-    ("\u093e\u0947", "\u094b"),
-    ("\u093e\u0948", "\u094c"),
-    ("\u0906\u0947", "\u0913"),
-    ("\u0906\u0948", "\u0914"),
-    ("\u0905\u093e", "\u0906"),
-    ("\u0905\u094b", "\u0913"),
-    ("\u0905\u094c", "\u0914"),
-    ("\u090f\u0947", "\u0910"),
-    ("\u0c89\u0cbe", "\u0c8a"),
-    ("\u0c92\u0ccc", "\u0c94"),
-    ("\u066e\u06ea", "\u0620"),
-)
-# A spacing accent, as in don´t, decomposes to a space and a diacritic.
-_LATIN_DIACRITICS = re.compile("(?<=[ a-z\u00df-\u00f6\u00f8-\u02af\u1e00-\u1eff])[\u0300-\u036f]+")
-_NEVER_FOLDED_PUNCTUATION = "%‰‱"
-_MINUS, _ZERO, _NINE = map(ord, "-09")
-_LAST_PUNCTUATION = 0x1FFFF
+# The kinds of character. Those from `_GAP` on, and `_SPACE`, are left out of the folded key.
+_LETTER, _SPACE, _UNKNOWN, _DIGIT, _UNSPACED, _UNSPACED_MARK, _SYMBOL, _DIVIDER, _GAP, _APOSTROPHE, _CUT = range(11)
+_SENTENCE_ENDS = ".!?।॥۔؟։။።፧。꯫᱾᱿។៕།"
+_CUTS = frozenset(_SENTENCE_ENDS + BREAK + '":¡¿[]{}#*‹›「」『』《》')
+_DIVIDERS = "<>="
+_ARROWS_AND_PICTURES_FROM = "\u2190"
+_UNSPACED_SCRIPTS = frozenset(["Hani", "Hira", "Kana", "Bopo", "Yiii", "Thai", "Laoo", "Khmr", "Mymr", "Lana", "Tale"])
+_UNSPACED_FROM = "\u0e00"
+_MINUS, _BREAK = ord("-"), ord(BREAK)
+_BLOCK_BITS = 7
+_POINTS_PER_WORD = 3  # A first guess at the room that they need.
+
+_kinds = np.full(0x110000, _UNKNOWN, np.uint8)
 
 
-@cache
-def _fold_character(character: str) -> str:
+def _kind(character: str) -> int:
     category = unicodedata2.category(character)
-    if category == "Nd":
-        return str(unicodedata2.decimal(character))
-    return "" if category == "Cf" else _CHARACTERS.get(character, character.lower())
+    if character in _CUTS:
+        return _CUT
+    if character in " '":
+        return _SPACE if character == " " else _APOSTROPHE
+    if "0" <= character <= "9":
+        return _DIGIT
+    if category[0] == "S" or character in "%‰‱":
+        return _DIVIDER if character in _DIVIDERS or character >= _ARROWS_AND_PICTURES_FROM else _SYMBOL
+    if category[0] == "P":
+        return _GAP
+    if character >= _UNSPACED_FROM:
+        from fontTools.unicodedata import script
+
+        if script(character) in _UNSPACED_SCRIPTS:
+            return _UNSPACED_MARK if category[0] == "M" else _UNSPACED
+    return _LETTER
 
 
-def _fold_word(word: str) -> str:
-    word = "".join(map(_fold_character, unicodedata2.normalize("NFKD", word)))
-    word = unicodedata2.normalize("NFC", _LATIN_DIACRITICS.sub("", word))
-    for sequence, letter in _SEQUENCES:
-        word = word.replace(sequence, letter)
-    return word
+def _learn(blocks: Array) -> None:
+    for block in blocks.tolist():
+        points = range(block << _BLOCK_BITS, block + 1 << _BLOCK_BITS)
+        _kinds[points.start : points.stop] = [_kind(chr(point)) for point in points]
 
 
-def _joins(character: str) -> bool:
-    return attaches(character) or any(character == sequence[1] for sequence, _ in _SEQUENCES)
+def fold(raw: Texts) -> Words:
+    texts = respell(raw)
+    lengths = texts.lengths
+    size, asked = int(lengths.sum()), np.zeros(len(_kinds) >> _BLOCK_BITS, np.bool_)
+    room = min(size // _POINTS_PER_WORD + int(lengths.max(initial=0)), size)
+    spans = scratch(size + 1, np.uint32), np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
+    offsets, cut_offsets = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts) + 1, np.int64)
+    while True:
+        starts, ends, cuts = (scratch(room + 2, np.int64) for _ in range(3))
+        if not _split(texts.parts, _kinds, asked, spans, (starts, ends, offsets), (cuts, cut_offsets)):
+            room = size
+        elif not asked.any():
+            break
+        _learn(np.flatnonzero(asked))
+        asked[:] = False
+    words = Texts(spans[0], starts[: offsets[-1]], ends[: offsets[-1]])
+    return Words(Texts(*spans), words, offsets, cuts[: cut_offsets[-1] + 1], cut_offsets)
 
 
-_fold_words = WordMap(_fold_word, joins=_joins)
+def are_unspaced(folded: Texts) -> Array:
+    """Which folded keys have a letter of a script that is written without spaces."""
+    counts = np.zeros(len(folded), np.int64)
+    _count_kinds(folded.parts, _kinds, _UNSPACED, _UNSPACED_MARK, counts)
+    return counts > 0
+
+
+def letter_counts(folded: Texts) -> Array:
+    """The characters of each folded key, apart from the spaces and punctuation that it keeps beside digits."""
+    counts = np.zeros((2, len(folded)), np.int64)
+    _count_kinds(folded.parts, _kinds, _SPACE, _SPACE, counts[0])
+    _count_kinds(folded.parts, _kinds, _GAP, _CUT, counts[1])
+    return folded.lengths - counts[0] - counts[1]
+
+
+def is_sentence_end(character: str) -> bool:
+    return character in _SENTENCE_ENDS
 
 
 @cache
-def _gaps() -> Array:
-    """Which code points are spaces or punctuation."""
-    gaps = np.zeros(0x110000, np.bool_)
-    gaps[:_LAST_PUNCTUATION] = [unicodedata2.category(chr(point))[0] == "P" for point in range(_LAST_PUNCTUATION)]
-    gaps[[ord(character) for character in _NEVER_FOLDED_PUNCTUATION]] = False
-    gaps[SPACE] = True
-    return gaps
+def fold_table() -> dict[str, str]:
+    """What characters and two-character sequences fold to, for a page that must search as the scan compares.
 
-
-def fold(keys: Texts) -> Texts:
-    words = _fold_words(keys)
-    result = Texts(scratch(len(words.points), np.uint32), words.starts, words.ends.copy())
-    _close_gaps(words.parts, _gaps(), result.parts)
-    return result
+    Apply the characters first, after NFKD, and then the sequences in order. Rules about digits are left out.
+    """
+    gaps = {c: "" for c in map(chr, range(0x3040)) if c.isspace() or _kind(c) >= _GAP}
+    diacritics = dict.fromkeys(map(chr, range(0x300, 0x370)), "")
+    table = {key: "".join(c for c in value if c not in gaps) for key, value in respellings().items()}
+    return gaps | table | diacritics
 
 
 @kernel
-def _close_gaps(texts: Parts, gaps: Array, result: Parts) -> None:
-    """Drop spaces and punctuation, except what separates two digits and a minus sign."""
+def _is_gap(kind: int) -> bool:
+    return kind == _SPACE or kind >= _GAP
+
+
+@kernel
+def _keep_before_digit(text: Array, at: int, kinds: Array, out: Array, written: int) -> tuple[int, int]:
+    """Write what the gap before a number keeps: what parts it from the last number, then its minus sign.
+
+    Returns where the number starts, and where its first digit goes.
+    """
+    gap = at - 1
+    while gap and _is_gap(kinds[text[gap - 1]]):
+        gap -= 1
+    before = kinds[text[gap - 1]] if gap else _SPACE
+    is_hyphen = gap == at - 1 and (before == _LETTER or _UNSPACED <= before <= _UNSPACED_MARK)
+    is_minus = text[at - 1] == _MINUS and not is_hyphen
+    if before == _DIGIT:
+        first = written
+        for point in text[gap : at - is_minus]:
+            out[written] = point
+            written += point != SPACE and point != _BREAK
+        if written == first and not is_minus:
+            out[written] = SPACE
+            written += 1
+    out[written] = _MINUS
+    return written, written + is_minus
+
+
+@kernel
+def _is_inside_word(text: Array, at: int, kinds: Array, kind: int) -> bool:
+    """Whether the characters on both sides of this one are of `kind`."""
+    return 0 < at < len(text) - 1 and kinds[text[at - 1]] == kind and kinds[text[at + 1]] == kind
+
+
+@kernel
+def _split(
+    texts: Parts, kinds: Array, asked: Array, spans: Parts, words: Parts, sentences: tuple[Array, Array]
+) -> bool:
+    """Returns whether there was room. Blocks whose kinds are not known yet are noted in `asked`."""
+    (points, starts, ends), (word_starts, word_ends, offsets), (cuts, cut_offsets) = texts, words, sentences
+    out, written, count, cut = spans[0], 0, 0, 0
+    cuts[0] = 0
+    for row in range(len(starts)):
+        text, at = points[starts[row] : ends[row]], 0
+        if count + len(text) + 2 > len(word_starts):
+            return False
+        spans[1][row] = start = written  # Of the word in hand, which is empty while `start == written`.
+        while True:
+            kind = _CUT
+            while at < len(text):  # No branch between letters and spaces: word lengths are not predictable.
+                point = text[unsigned(at)]
+                if kinds[unsigned(point)] > _SPACE:
+                    kind = kinds[unsigned(point)]
+                    break
+                is_space = kinds[unsigned(point)] == _SPACE
+                out[unsigned(written)] = point
+                word_starts[unsigned(count)], word_ends[unsigned(count)] = start, written
+                count += is_space & (start < written)
+                start = written if is_space else start
+                written += not is_space
+                at += 1
+            if kind == _UNKNOWN:
+                asked[text[at] >> _BLOCK_BITS] = True
+            elif kind == _DIGIT and start == written and at and _is_gap(kinds[text[at - 1]]):
+                start, written = _keep_before_digit(text, at, kinds, out, written)
+            if kind <= _DIGIT or (kind >= _GAP and _is_inside_word(text, at, kinds, _DIGIT) and text[at] != _BREAK):
+                out[written] = text[at]
+                written += 1
+            elif kind != _APOSTROPHE or not _is_inside_word(text, at, kinds, _LETTER):
+                word_starts[count], word_ends[count] = start, written
+                count += start < written
+                if (kind == _DIVIDER or kind >= _APOSTROPHE) and count > cuts[cut]:
+                    cut += 1
+                    cuts[cut] = count
+                if kind < _GAP:  # A word by itself, with its marks.
+                    word_starts[count], out[written] = written, text[at]
+                    written += 1
+                    while kind <= _UNSPACED_MARK and at + 1 < len(text) and kinds[text[at + 1]] == _UNSPACED_MARK:
+                        out[written] = text[at + 1]
+                        written, at = written + 1, at + 1
+                    word_ends[count] = written
+                    count += 1
+                    if kind == _DIVIDER:
+                        cut += 1
+                        cuts[cut] = count
+                start = written
+            at += 1
+            if at > len(text):
+                break
+        spans[2][row], offsets[row + 1], cut_offsets[row + 1] = written, count, cut
+    return True
+
+
+@kernel
+def _count_kinds(texts: Parts, kinds: Array, first: int, last: int, counts: Array) -> None:
     points, starts, ends = texts
     for row in range(len(starts)):
-        text, out = points[starts[row] : ends[row]], result[0][starts[row] : ends[row]]
-        written = 0
-        for at in range(len(text)):
-            point = text[at]
-            if _ZERO <= point <= _NINE and at and gaps[text[at - 1]]:
-                start = at - 1
-                while start and gaps[text[start - 1]]:
-                    start -= 1
-                if start and _ZERO <= text[start - 1] <= _NINE:
-                    before = written
-                    for separator in text[start:at]:
-                        out[written] = separator
-                        written += separator != SPACE
-                    written += written == before  # Only spaces: the one just written stays.
-                elif text[at - 1] == _MINUS and (start == 0 or start < at - 1 or not _is_letter(text[start - 1])):
-                    out[written] = _MINUS
-                    written += 1
-            out[unsigned(written)] = point
-            written += not gaps[point]
-        result[2][row] = starts[row] + written
-
-
-@kernel
-def _is_letter(point: int) -> bool:
-    """Enough to tell the hyphen of `covid-19` from the minus of `$-5` or `x=-5`."""
-    return 0x61 <= point <= 0x7A or 0xDF <= point < 0x2000
+        for point in points[starts[row] : ends[row]]:
+            counts[row] += first <= kinds[point] <= last

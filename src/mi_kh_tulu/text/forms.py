@@ -6,11 +6,12 @@ from typing import cast
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, take
+from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.text.clean import clean, may_need_repair, normalise_word
 from mi_kh_tulu.text.fold import fold
 from mi_kh_tulu.text.texts import Texts
 from mi_kh_tulu.text.wordmap import WordMap, attaches
+from mi_kh_tulu.text.words import Words
 
 LONGEST_COUNTED = 80
 
@@ -24,46 +25,63 @@ _key = WordMap(_key_word, joins=attaches, contextual="Σ")
 
 
 class Forms:
-    def __init__(self, raw: pa.Array) -> None:
+    def __init__(self, raw: pa.Array | Texts) -> None:
         self._raw = raw
+
+    def _decoded(self) -> Texts:
+        return self._raw if isinstance(self._raw, Texts) else Texts.from_arrow(self._raw)
 
     @cached_property
     def cleaned(self) -> Texts:
-        return clean(Texts.from_arrow(self._raw))
+        return clean(self._decoded())
 
     @cached_property
     def key(self) -> Texts:
         # Straight from the raw text, in one pass, except for the rare rows that cleaning may repair.
-        keys = _key(Texts.from_arrow(self._raw))
+        raw = self._decoded()
+        keys = _key(raw)
         rows = may_need_repair(keys)
         if not len(rows):
             return keys
-        repaired = _key(clean(Texts.from_arrow(take(self._raw, rows))))
+        repaired = _key(clean(raw.take(rows).compacted()))
         return keys if np.array_equal(repaired.lengths, keys.lengths[rows]) else keys.replace(rows, repaired)
 
     @cached_property
-    def folded(self) -> Texts:
-        return fold(self.key)
+    def key_words(self) -> Words:
+        return Words.between_spaces(self.key)
 
     @cached_property
-    def _split(self) -> tuple[Texts, Array]:
-        return self.key.tokens()
+    def folded_words(self) -> Words:
+        return fold(self._decoded())
+
+    @property
+    def folded(self) -> Texts:
+        return self.folded_words.texts
 
     @property
     def tokens(self) -> Texts:
         """The tokens of all rows, one after another."""
-        return self._split[0]
+        return self.key_words.words
 
     @property
     def token_offsets(self) -> Array:
-        return self._split[1]
+        return self.key_words.offsets
 
     @property
     def token_counts(self) -> Array:
-        return np.diff(self.token_offsets)
+        return self.key.token_counts
+
+    def only(self, wanted: Array) -> "Forms":
+        """The same rows, empty where `wanted` is false."""
+        forms = Forms(self._decoded().only(wanted))
+        forms.key = self.key.only(wanted)
+        return forms
 
     def named(self, form: str) -> Texts:
         return cast(Texts, getattr(self, form))
+
+    def words(self, form: str) -> Words:
+        return cast(Words, getattr(self, f"{form}_words"))
 
 
 def length_counts(*columns: Forms) -> Array:

@@ -53,6 +53,12 @@ class Texts:
     def lengths(self) -> Array:
         return self.ends - self.starts
 
+    @property
+    def token_counts(self) -> Array:
+        counts = np.empty(len(self), np.int64)
+        _count_tokens(self.parts, counts)
+        return counts
+
     def take(self, rows: Array) -> "Texts":
         return Texts(self.points, self.starts[rows], self.ends[rows])
 
@@ -60,10 +66,20 @@ class Texts:
         """The same rows, empty where `wanted` is false."""
         return Texts(self.points, self.starts, np.where(wanted, self.ends, self.starts))
 
+    def extended(self, others: "Texts") -> "Texts":
+        return Texts.concat([self, others]) if len(others) else self
+
     def replace(self, rows: Array, others: "Texts") -> "Texts":
         chosen = np.arange(len(self))
         chosen[rows] = np.arange(len(self), len(self) + len(others))
         return Texts.concat([self, others]).take(chosen)
+
+    def compacted(self) -> "Texts":
+        """The same strings in an array of their own, so that the rest of the points can be freed."""
+        offsets = offsets_of(self.lengths)
+        points = scratch(offsets[-1], np.uint32)
+        _gather(self.parts, points)
+        return Texts(points, offsets[:-1], offsets[1:])
 
     def to_arrow(self) -> pa.Array:
         data, offsets = scratch(4 * self.lengths.sum(), np.uint8), np.zeros(len(self) + 1, np.int64)
@@ -75,7 +91,7 @@ class Texts:
 
     def tokens(self) -> tuple["Texts", Array]:
         """The space-separated tokens of all rows, and the offset of each row's first token."""
-        room = _count_spaces(self.parts) + len(self) + 1
+        room = self.token_counts.sum() + 1
         starts, ends, offsets = scratch(room, np.int64), scratch(room, np.int64), np.zeros(len(self) + 1, np.int64)
         _split(self.parts, starts, ends, offsets)
         return Texts(self.points, starts[: offsets[-1]], ends[: offsets[-1]]), offsets
@@ -135,13 +151,24 @@ def _encode(texts: Parts, data: Array, offsets: Array) -> None:
 
 
 @kernel
-def _count_spaces(texts: Parts) -> int:
+def _gather(texts: Parts, out: Array) -> None:
     points, starts, ends = texts
-    count = 0
+    written = 0
     for row in range(len(starts)):
-        for at in range(starts[row], ends[row]):
-            count += points[unsigned(at)] == SPACE
-    return count
+        text, room = points[starts[row] : ends[row]], out[written:]
+        for at in range(len(text)):
+            room[at] = text[at]
+        written += len(text)
+
+
+@kernel
+def _count_tokens(texts: Parts, counts: Array) -> None:
+    points, starts, ends = texts
+    for row in range(len(starts)):
+        text, spaces = points[starts[row] : ends[row]], np.uint32(0)
+        for at in range(len(text)):
+            spaces = np.uint32(spaces + np.uint32(text[at] == np.uint32(SPACE)))
+        counts[row] = spaces + (len(text) > 0)
 
 
 @kernel

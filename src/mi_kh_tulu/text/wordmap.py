@@ -45,15 +45,20 @@ class WordMap:
     """Applies `function` to each word of each text, and leaves single spaces between the results.
 
     The function may look across characters only from one that `joins` to what comes before it, or in words that
-    hold one of the characters in `contextual`.
+    hold one of the characters in `contextual`. Whitespace in `kept_spaces` is passed to it as part of a word.
     """
 
     def __init__(
-        self, function: Callable[[str], str], *, joins: Callable[[str], bool] | None = None, contextual: str = ""
+        self,
+        function: Callable[[str], str],
+        *,
+        joins: Callable[[str], bool],
+        contextual: str = "",
+        kept_spaces: str = "",
     ) -> None:
         self._function = lru_cache(1 << 16)(function)
         self._joins = joins
-        self._contextual = contextual
+        self._contextual, self._kept_spaces = contextual, kept_spaces
         self._table = np.zeros(TABLE_SIZE, np.uint32)
 
     def __call__(self, texts: Texts) -> Texts:
@@ -83,11 +88,12 @@ class WordMap:
             asked[entry] = False
 
     def _character_entry(self, character: str) -> int:
-        result = " " if character.isspace() else self._function(character)
+        is_space = character.isspace() and character not in self._kept_spaces
+        result = " " if is_space else self._function(character)
         if len(result) > 1 or character in self._contextual:
             return HARD
         entry = ord(result) if result else DROP
-        return entry + ATTACHES if self._joins and self._joins(character) else entry
+        return entry + ATTACHES if self._joins(character) else entry
 
     def _pair_entry(self, entry: int) -> int:
         point, place = divmod(entry - PAIRS, BLOCK)

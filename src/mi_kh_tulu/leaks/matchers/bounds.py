@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, ranges, scratch, signed, unsigned
+from mi_kh_tulu.arrays import Array, kernel, ranges, signed, unsigned
 from mi_kh_tulu.text import Parts, Texts
 
 COUNTERS = 32
@@ -20,19 +20,25 @@ _POINT_MASK = 0xFFFF
 _SAMPLED_ROWS = 5000
 
 
-class Side(NamedTuple):
-    """Some rows of `texts`, in order of length, and the histograms of all."""
+class Tiles(NamedTuple):
+    """Needles in order of length, and their histograms stored counter by counter, `LANES` needles to a tile."""
 
-    rows: Array
+    needles: Array
     lengths: Array
     histograms: Array
+    counter_of: Array
     texts: Parts
 
-    def subset(self, wanted: Array) -> "Side":
-        return Side(self.rows[wanted], self.lengths[wanted], self.histograms, self.texts)
+
+def tiled(texts: Texts, needles: Array) -> Tiles:
+    needles = needles[np.argsort(texts.lengths[needles], kind="stable")]
+    histograms = np.zeros(-(-len(needles) // LANES) * LANES * COUNTERS, np.uint8)
+    tiles = Tiles(needles, texts.lengths[needles], histograms, _balanced_counters(texts.take(needles)), texts.parts)
+    _lay_out(tiles, np.zeros(COUNTERS, np.uint32), np.zeros(COUNTERS, np.uint8))
+    return tiles
 
 
-def balanced_counters(keys: Texts) -> Array:
+def _balanced_counters(keys: Texts) -> Array:
     """Share the counters among the characters so that each counts about as often as any other."""
     sample = keys.take(np.arange(0, len(keys), len(keys) // _SAMPLED_ROWS + 1))
     frequencies = np.bincount(sample.points[ranges(sample.starts, sample.lengths)] & _POINT_MASK)
@@ -43,56 +49,38 @@ def balanced_counters(keys: Texts) -> Array:
     return counter_of
 
 
-def measure(keys: Texts, wanted: Array, counter_of: Array) -> Side:
-    rows, lengths = np.flatnonzero(wanted), keys.lengths
-    narrow = np.min_scalar_type(lengths.max(initial=0))  # NumPy sorts narrow integers in linear time.
-    rows = rows[np.argsort(lengths[rows].astype(narrow), kind="stable")]
-    histograms = scratch(len(keys) * COUNTERS, np.uint8).reshape(-1, COUNTERS)
-    _count(keys.only(wanted).parts, counter_of, histograms, np.zeros(COUNTERS, np.uint32))
-    return Side(rows, lengths[rows], histograms, keys.parts)
-
-
-def tiled(side: Side, ratio: tuple[int, int]) -> Array:
-    """The histograms stored counter by counter, `LANES` rows to a tile.
-
-    A last line holds how many more common characters each row needs than the tile's shortest row does.
-    """
-    tiles = scratch(-(-len(side.rows) // LANES) * (COUNTERS + 1) * LANES, np.uint8)
-    _lay_out(side, ratio, tiles)
-    return tiles
+@kernel
+def count_characters(text: Array, counter_of: Array, counts: Array, histogram: Array) -> int:
+    """Fill `histogram`, and return its total. `counts` is left as it came, all zero."""
+    for at in range(len(text)):
+        counts[counter_of[text[at] & _POINT_MASK]] += 1
+    total = 0
+    for counter in range(COUNTERS):
+        histogram[counter] = clipped = min(counts[counter], 255)  # Clipping only makes two texts look more alike.
+        total += clipped
+        counts[counter] = 0
+    return total
 
 
 @kernel
-def _count(texts: Parts, counter_of: Array, histograms: Array, counts: Array) -> None:
-    points, starts, ends = texts
-    for row in range(len(starts)):
-        for at in range(starts[row], ends[row]):
-            counts[counter_of[points[unsigned(at)] & _POINT_MASK]] += 1
+def _lay_out(tiles: Tiles, counts: Array, histogram: Array) -> None:
+    points, starts, ends = tiles.texts
+    for place in range(len(tiles.needles)):
+        needle, lane = tiles.needles[place], place % LANES
+        count_characters(points[starts[needle] : ends[needle]], tiles.counter_of, counts, histogram)
         for counter in range(COUNTERS):
-            histograms[row, counter] = min(counts[counter], 255)  # Clipping only makes two rows look more alike.
-            counts[counter] = 0
+            tiles.histograms[(place - lane) * COUNTERS + counter * LANES + lane] = histogram[counter]
 
 
 @kernel
-def _lay_out(side: Side, ratio: tuple[int, int], tiles: Array) -> None:
-    rows, lengths, histograms, _ = side
-    for place in range(len(tiles) // (COUNTERS + 1)):
-        lane, real = place % LANES, min(place, len(rows) - 1)
-        tile = tiles[(place - lane) * (COUNTERS + 1) :]
-        for counter in range(COUNTERS):
-            tile[unsigned(counter * LANES + lane)] = histograms[unsigned(rows[real]), counter]
-        tile[COUNTERS * LANES + lane] = (lengths[real] - lengths[place - lane]) * ratio[0] // (2 * ratio[1]) & 255
-
-
-@kernel
-def shortfalls(histogram: Array, total: int, tile: Array, sums: Array) -> int:
-    """For each lane, the characters of `histogram` that it lacks, plus its last line. Returns the least.
+def shortfalls(histogram: Array, total: int, tile: Array, handicaps: Array, sums: Array) -> int:
+    """For each lane, the characters of `histogram` that it lacks, plus its handicap. Returns the least.
 
     Bytes wrap around, which can only make a shortfall look smaller.
     """
     least = np.uint8(255)
     for lane in range(LANES):
-        shortfall = np.uint8(total + tile[COUNTERS * LANES + lane])
+        shortfall = np.uint8(total + handicaps[lane])
         for counter in range(COUNTERS):
             shortfall = np.uint8(shortfall - min(histogram[counter], tile[counter * LANES + lane]))
         sums[lane] = shortfall

@@ -1,75 +1,97 @@
 """Indel similarity, which is 2 × LCS / (sum of lengths), without comparing all pairs.
 
-Bounds rule out nearly every pair with no loss, and rapidfuzz scores the pairs that remain.
+Bounds rule out nearly every pair with no loss, and rapidfuzz scores the pairs that remain, a round at a time. Each
+round raises the scores to beat, so text in which everything is alike does not cost all pairs.
 """
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
-from mi_kh_tulu.arrays import Array, kernel, scratch
-from mi_kh_tulu.leaks.batch import NOBODY, Matches, Reference, Search
-from mi_kh_tulu.leaks.matchers import bounds
-from mi_kh_tulu.leaks.matchers.bounds import COUNTERS, LANES, Side, map_trigrams, shortfalls, trigrams_allow
-from mi_kh_tulu.text import Forms, Texts, repeats
+from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
+from mi_kh_tulu.leaks.criteria import Criterion
+from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer, to_beat
+from mi_kh_tulu.leaks.matchers.bounds import (
+    COUNTERS,
+    LANES,
+    TRIGRAM_SLOTS,
+    Tiles,
+    count_characters,
+    map_trigrams,
+    shortfalls,
+    tiled,
+    trigrams_allow,
+)
+from mi_kh_tulu.leaks.needles import Needles
+from mi_kh_tulu.leaks.reference import Reference
+from mi_kh_tulu.text import Parts, Texts
 
-CANDIDATES_AT_ONCE = 1 << 16
+PAIRS_IN_A_ROUND = 1 << 13
 _SLACK = 1e-7
 """Far above the rounding error of a score times a length, and far below the step between two such products."""
 
 
-class NearMatcher:
-    def __init__(self, forms: Forms, side: int, ratio: tuple[int, int]) -> None:
-        self._side, self._ratio = side, ratio
-        self._counter_of = bounds.balanced_counters(forms.key)
-        self._evaluation = bounds.measure(forms.key, forms.key.lengths > 0, self._counter_of)
+class _Work(NamedTuple):
+    counts: Array
+    histogram: Array
+    sums: Array
+    trigrams: Array
+    handicaps: Array
+    needles: Array
+    units: Array
+    """With `needles`, the pairs of one round."""
 
-    def match(self, reference: Reference, search: Search) -> Matches:
-        keys = reference.forms[self._side].key
-        keys = keys.only(search.floor < 1) if search.for_reference else keys
-        wanted, (copies, originals) = keys.lengths > 0, repeats(keys)
-        wanted[copies] = False
-        batch = bounds.measure(keys, wanted, self._counter_of)
-        if not search.for_reference:
-            return self._search(self._evaluation.subset(search.floor[self._evaluation.rows] < 1), batch, search)
-        found = self._search(batch, self._evaluation, search)
-        found.scores[copies], found.partners[copies] = found.scores[originals], found.partners[originals]
-        return found
 
-    def _search(self, seekers: Side, others: Side, search: Search) -> Matches:
-        found, tiles = Matches.none(search), bounds.tiled(others, self._ratio)
-        own = np.full(len(search.floor), NOBODY) if search.for_reference else search.own
-        room = CANDIDATES_AT_ONCE + len(others.rows)
-        pairs = scratch(room, np.int64), scratch(room, np.int64)
-        work = np.zeros(LANES, np.uint8), np.zeros(bounds.TRIGRAM_SLOTS, np.uint32)
-        # Scoring each row's most promising candidate first gives a floor that few of its other candidates reach.
-        for best_only in (True, False):
-            unsettled, done = np.zeros(len(search.floor), np.bool_), 0
-            while done < len(seekers.rows):
-                done, count = _candidates(seekers, done, others, tiles, self._ratio, found, own, best_only, work, pairs)
-                self._confirm(pairs[0][:count], Texts(*seekers.texts), pairs[1][:count], Texts(*others.texts), found)
-                unsettled[pairs[0][:count]] = True
-            if search.for_reference:
-                unsettled &= found.partners == NOBODY
-            seekers = seekers.subset(unsettled[seekers.rows])
-        return found
-
-    def _confirm(self, rows: Array, keys: Texts, partners: Array, other_keys: Texts, found: Matches) -> None:
-        if not len(rows):
-            return
+class NearMatcher(Matcher):
+    def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
+        super().__init__(needles, twins)
+        self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
+        self._texts = needles.forms.named(twins[0].form)
+        self._tiles = tiled(self._texts, np.flatnonzero(np.diff(self.owners.offsets)))
+        # For each length of a unit that can match at all, the first needle that is not too short for it.
         numerator, denominator = self._ratio
-        total = keys.lengths[rows] + other_keys.lengths[partners]
+        longest = min(self._tiles.lengths.max(initial=0) * (2 * denominator - numerator) // numerator, 1 << 16)
+        shortest = -(-np.arange(longest + 1) * numerator // (2 * denominator - numerator))
+        self._firsts = self._tiles.lengths.searchsorted(shortest)
+
+    def match(self, reference: Reference, goal: Goal) -> Hits:
+        units, places = reference.units(self.twins), len(self._tiles.histograms) // COUNTERS
+        search, texts, room = Search.of(goal, reference, units), units.texts, PAIRS_IN_A_ROUND + places
+        work = _Work(
+            np.zeros(COUNTERS, np.uint32), np.zeros(COUNTERS, np.uint8), np.zeros(LANES, np.uint8),
+            np.zeros(TRIGRAM_SLOTS, np.uint32), np.zeros(places, np.uint8),
+            scratch(room, np.int64), scratch(room, np.int64),
+        )  # fmt: skip
+        # A reference row needs just one match, and its first candidate usually is one.
+        for first_only in (True, False) if search.for_reference else (False,):
+            had_candidates, done = np.zeros(len(texts), np.bool_), 0
+            while done < len(texts):
+                _set_handicaps(self._tiles, self._ratio, search, work.handicaps)
+                done, count = _candidates(
+                    texts.parts, done, self._tiles, self._firsts, self._ratio, search, first_only, work
+                )
+                if count:
+                    self._confirm(work.needles[:count], work.units[:count], texts, search)
+                    had_candidates[work.units[:count]] = True
+            texts = texts.only(had_candidates) if first_only else texts
+        return search.hits(units)
+
+    def _confirm(self, needles: Array, units: Array, texts: Texts, search: Search) -> None:
+        numerator, denominator = self._ratio
+        ours, theirs = self._texts.take(needles), texts.take(units)
+        total = ours.lengths + theirs.lengths
         allowed = total * (denominator - numerator) // denominator
         distances = cpdist(
-            _strings(keys, rows), _strings(other_keys, partners), scorer=Indel.distance, score_cutoff=int(allowed.max())
+            _strings(self._texts, needles),
+            _strings(texts, units),
+            scorer=Indel.distance,
+            score_cutoff=int(allowed.max()),
         )
         close = np.flatnonzero(distances <= allowed)
-        rows, partners, scores = rows[close], partners[close], ((total - distances) / total)[close]
-        order = np.lexsort((partners, -scores, rows))
-        best = order[np.diff(rows[order], prepend=-1) != 0]
-        rows, partners, scores = rows[best], partners[best], scores[best]
-        better = (scores > found.scores[rows]) | (scores == found.scores[rows]) & (partners < found.partners[rows])
-        found.scores[rows[better]], found.partners[rows[better]] = scores[better], partners[better]
+        _offer_all(search, needles[close], units[close], ((total - distances) / total)[close])
 
 
 def _strings(texts: Texts, rows: Array) -> Array:
@@ -78,64 +100,75 @@ def _strings(texts: Texts, rows: Array) -> Array:
 
 
 @kernel
-def _candidates(
-    seekers: Side,
-    start: int,
-    others: Side,
-    tiles: Array,
-    ratio: tuple[int, int],
-    found: Matches,
-    own: Array,
-    best_only: bool,
-    work: tuple[Array, Array],
-    pairs: tuple[Array, Array],
-) -> tuple[int, int]:
-    """List the pairs that might beat `found`, from seeker `start` on. Returns where to go on, and their number."""
-    (numerator, denominator), (sums, trigrams) = ratio, work
-    (points, starts, ends), (other_points, other_starts, other_ends) = seekers.texts, others.texts
-    count, first, threshold = 0, 0, numerator / denominator
-    for seeker in range(start, len(seekers.rows)):
-        if count >= CANDIDATES_AT_ONCE:
-            return seeker, count
-        row, length = seekers.rows[seeker], seekers.lengths[seeker]
-        text, histogram = points[starts[row] : ends[row]], seekers.histograms[row]
-        floor, holder, is_mapped, has_pick, total = found.scores[row], found.partners[row], False, False, 0
-        for counter in range(COUNTERS):
-            total += histogram[counter]
-        while first < len(others.rows) and others.lengths[first] * (2 * denominator - numerator) < length * numerator:
-            first += 1
-        for base in range(first - first % LANES, len(others.rows), LANES):
-            shortest, tile = others.lengths[base], tiles[base * (COUNTERS + 1) :]
-            if 2 * length * denominator < numerator * (length + shortest):
-                break
-            allowed = length - _needed(length + shortest, threshold, floor, holder)
-            if shortfalls(histogram, total, tile, sums) > allowed:
-                continue
-            for lane in range(min(LANES, len(others.rows) - base)):
-                if sums[lane] > allowed:
-                    continue
-                other, other_length = others.rows[base + lane], others.lengths[base + lane]
-                common = min(length - np.uint8(sums[lane] - tile[COUNTERS * LANES + lane]), other_length)
-                needed = _needed(length + other_length, threshold, floor, holder if other < holder else NOBODY)
-                if common < needed or other == own[row] or other == holder:
-                    continue
-                if not is_mapped:
-                    is_mapped = True
-                    map_trigrams(text, trigrams, is_mapped)
-                other_text = other_points[other_starts[other] : other_ends[other]]
-                if not trigrams_allow(other_text, length, trigrams, needed):
-                    continue
-                count += not has_pick
-                pairs[0][count - 1], pairs[1][count - 1] = row, other
-                if best_only:
-                    floor, has_pick = 2 * common / (length + other_length), True
-        if is_mapped:
-            map_trigrams(text, trigrams, not is_mapped)
-    return len(seekers.rows), count
+def _offer_all(search: Search, needles: Array, units: Array, scores: Array) -> None:
+    for pair in range(len(scores)):
+        offer(search, needles[pair], units[pair], scores[pair])
 
 
 @kernel
-def _needed(total: int, threshold: float, floor: float, holder: int) -> int:
-    """The common characters that reach the threshold and beat `floor`, or tie with it if someone holds it."""
-    to_beat = floor * total / 2 + (_SLACK if holder == NOBODY else -_SLACK)
-    return int(max(to_beat, threshold * total / 2 - _SLACK)) + 1
+def _set_handicaps(tiles: Tiles, ratio: tuple[int, int], search: Search, handicaps: Array) -> None:
+    """How many more common characters each needle needs, at least, than its tile's shortest does at the threshold."""
+    threshold = ratio[0] / ratio[1]
+    for place in range(len(tiles.needles)):
+        length, floor = tiles.lengths[place], 0.0 if search.for_reference else search.scores[tiles.needles[place]]
+        for_length = threshold * (length - tiles.lengths[place - place % LANES]) / 2
+        for_floor = max(floor - threshold, 0) * length / (2 - floor)
+        handicaps[place] = min(int(max(for_length + for_floor - _SLACK, 0)), 127)
+
+
+@kernel
+def _candidates(
+    units: Parts,
+    start: int,
+    tiles: Tiles,
+    firsts: Array,
+    ratio: tuple[int, int],
+    search: Search,
+    first_only: bool,
+    work: _Work,
+) -> tuple[int, int]:
+    """List the pairs that might be worth recording, from unit `start` on. Returns where to go on, and their number."""
+    (numerator, denominator), (points, starts, ends) = ratio, units
+    count, threshold, places = 0, numerator / denominator, len(tiles.needles)
+    for unit in range(start, len(starts)):
+        if count >= PAIRS_IN_A_ROUND:
+            return unit, count
+        text = points[starts[unit] : ends[unit]]
+        length, total, is_mapped, before = len(text), -1, False, count
+        first = firsts[min(length, len(firsts) - 1)]
+        if is_settled(search, unit) or length * numerator > tiles.lengths[-1] * (2 * denominator - numerator):
+            continue
+        for base in range(first - first % LANES, places, LANES):
+            shortest = tiles.lengths[unsigned(base)]
+            if 2 * length * denominator < numerator * (length + shortest) or (first_only and count > before):
+                break
+            if total < 0:
+                total = count_characters(text, tiles.counter_of, work.counts, work.histogram)
+            allowed, handicaps = length - _needed(length + shortest, threshold, 0.0), work.handicaps[base:]
+            if shortfalls(work.histogram, total, tiles.histograms[base * COUNTERS :], handicaps, work.sums) > allowed:
+                continue
+            for lane in range(min(LANES, places - base)):
+                if work.sums[lane] > allowed:
+                    continue
+                needle, other_length = tiles.needles[base + lane], tiles.lengths[base + lane]
+                needed = _needed(length + other_length, threshold, to_beat(search, needle, unit))
+                if min(length - np.uint8(work.sums[lane] - handicaps[lane]), other_length) < needed:
+                    continue
+                if not is_mapped:
+                    is_mapped = True
+                    map_trigrams(text, work.trigrams, is_mapped)
+                other = tiles.texts[0][tiles.texts[1][needle] : tiles.texts[2][needle]]
+                if trigrams_allow(other, length, work.trigrams, needed):
+                    work.needles[count], work.units[count] = needle, unit
+                    count += 1
+                    if first_only:
+                        break
+        if is_mapped:
+            map_trigrams(text, work.trigrams, not is_mapped)
+    return len(starts), count
+
+
+@kernel
+def _needed(total: int, threshold: float, floor: float) -> int:
+    """The common characters that reach the threshold and beat `floor`."""
+    return int(max(floor * total / 2 + _SLACK, threshold * total / 2 - _SLACK)) + 1

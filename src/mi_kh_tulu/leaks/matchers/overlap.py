@@ -1,216 +1,161 @@
-"""Criteria on shared tokens: Jaccard of token sets, and shared n-grams.
+"""The unit that has the most of a needle's members, which are words or runs of words.
 
-Both use a prefix filter. An evaluation row's members are ordered rarest first, and a reference row that has
-none of the first few cannot share enough. The prefix shrinks as better matches are found, so boilerplate that
-every row holds soon costs nothing.
+A needle's members are ordered rarest first, and it is filed only under the first few: a unit that has none of them
+cannot share enough. The needle leaves those lists as better matches are found, so boilerplate soon costs nothing.
 """
+
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
-from mi_kh_tulu.leaks.batch import Matches, Reference, Search
-from mi_kh_tulu.text import ABSENT, Forms, Lexicon, Parts, Texts, same
-
-Sets = tuple[Array, Array]
-"""Members, and the offset of each row's first."""
+from mi_kh_tulu.leaks.matchers.base import Search, is_settled, offer, to_beat
+from mi_kh_tulu.leaks.matchers.vocabulary import Members
+from mi_kh_tulu.text import ABSENT, Parts, Texts, same
 
 
-def _distinct(ids: Array, offsets: Array, count: int) -> Sets:
-    """Each row's ids without repeats and without `ABSENT`."""
-    members, member_offsets = scratch(len(ids) + 1, np.int32), np.zeros(len(offsets), np.int64)
-    _drop_repeats(ids, offsets, np.full(count + 1, -1, np.int32), members, member_offsets)
-    return members[: member_offsets[-1]], member_offsets
+class Measure(NamedTuple):
+    """A score is the places of a needle that a unit's members cover, over all its places."""
+
+    numerator: int
+    denominator: int
+    """The least score that counts."""
+    width: int = 1
+    """How many places a member covers, from its own on."""
+    fewest: int = 1
+    """The fewest covered places that count."""
+    is_distinct: bool = True
+    """Whether no needle has a member twice."""
+    is_jaccard: bool = False
+    """Whether the unit's other words count against it."""
 
 
-class Tokens:
-    """Numbers for the tokens of one evaluation side."""
+class Overlaps(NamedTuple):
+    members: Members
+    measure: Measure
+    postings: Array
+    """Needle and reach: the most places that can be covered if this is its rarest member in the unit."""
+    posting_offsets: Array
 
-    def __init__(self, forms: Forms, side: int) -> None:
-        self.side, self.lexicon, self.offsets = side, Lexicon(forms.tokens), forms.token_offsets
+    @classmethod
+    def of(cls, members: Members, count: int, measure: Measure, sought: Array) -> Self:
+        sizes = np.diff(members.offsets)
+        filed = scratch(3 * len(members.ids), np.int32).reshape(-1, 3)
+        rarity, longest = np.bincount(members.ids, minlength=count), sizes.max(initial=0) + measure.width
+        filed = filed[: _file(members, rarity, measure, sought, np.zeros((2, longest), np.int64), filed)]
+        order = np.argsort(filed[:, 2], kind="stable")
+        return cls(members, measure, filed[order, :2], offsets_of(np.bincount(filed[:, 2], minlength=count)))
 
-    def find(self, reference: Reference) -> Array:
-        return reference.once(self, self.side, lambda forms: self.lexicon.find(forms.tokens))
-
-
-class SetIndex:
-    """Evaluation rows as sets, filed under each member that a match above `ratio` could have as its rarest."""
-
-    def __init__(self, ids: Array, offsets: Array, count: int, ratio: tuple[int, int]) -> None:
-        members, self.offsets = _distinct(ids, offsets, count)
-        self.count, self.sizes = count, np.diff(self.offsets)
-        self.rows = np.repeat(np.arange(len(self.sizes), dtype=np.int32), self.sizes)
-        rarity = np.bincount(members, minlength=count)[members]
-        self.members = members[np.argsort(self.rows.astype(np.int64) << 32 | rarity, kind="stable")]
-        reach = self.offsets[self.rows + 1] - np.arange(len(members))
-        filed = np.flatnonzero(reach * ratio[1] >= self.sizes[self.rows] * ratio[0])
-        filed = filed[np.argsort(self.members[filed], kind="stable")]
-        self._postings = np.stack([self.rows[filed], reach[filed]], axis=1).astype(np.int32)
-        self._posting_offsets = offsets_of(np.bincount(self.members[filed], minlength=count))
-        self._ratio = ratio
-
-    def best(self, sets: Sets, search: Search, tokens: tuple[Parts, Array, Array], jaccard: bool) -> Matches:
-        found = Matches.none(search)
-        postings = self._postings.copy(), self._posting_offsets, self._posting_offsets[1:].copy()
-        marks = np.full(self.count, -1, np.int32), np.full(len(self.sizes), -1, np.int32)
-        # With more unknown tokens than this, a row is too large for any evaluation row.
-        strangers = scratch(
-            self.sizes.max(initial=0) * self._ratio[1] // self._ratio[0] + 1 if jaccard else 0, np.int64
-        )
-        _best_overlaps(
-            sets, (self.members, self.offsets), postings, marks, self._ratio, jaccard, tokens, strangers,
-            search.for_reference, search.own, (found.scores, found.partners),
-        )  # fmt: skip
-        return found
-
-
-def _token_parts(tokens: Tokens, reference: Reference) -> tuple[Parts, Array, Array]:
-    forms = reference.forms[tokens.side]
-    return forms.tokens.parts, tokens.find(reference), forms.token_offsets
-
-
-class JaccardMatcher:
-    def __init__(self, tokens: Tokens, ratio: tuple[int, int]) -> None:
-        self._tokens = tokens
-        self._index = SetIndex(tokens.lexicon.ids, tokens.offsets, len(tokens.lexicon), ratio)
-
-    def match(self, reference: Reference, search: Search) -> Matches:
-        _, ids, offsets = tokens = _token_parts(self._tokens, reference)
-        return self._index.best(_distinct(ids, offsets, self._index.count), search, tokens, jaccard=True)
-
-
-class GramMatcher:
-    """Finds the row that shares the most n-grams. Whether they add up to a leak is known only after the scan."""
-
-    def __init__(self, tokens: Tokens, length: int) -> None:
-        self._tokens, self._length = tokens, length
-        windows, offsets = self._windows(tokens.lexicon.ids, tokens.offsets)
-        self._grams = Lexicon(windows)
-        self.index = SetIndex(self._grams.ids, offsets, len(self._grams), (0, 1))
-
-    def _windows(self, ids: Array, token_offsets: Array) -> tuple[Texts, Array]:
-        starts, offsets = scratch(len(ids) + 1, np.int64), np.zeros(len(token_offsets), np.int64)
-        _known_windows(ids, token_offsets, self._length, starts, offsets)
-        starts = starts[: offsets[-1]]
-        return Texts(ids.view(np.uint32), starts, starts + self._length), offsets
-
-    def held(self, reference: Reference) -> Sets:
-        """The evaluation n-grams that each reference row holds."""
-
-        def compute(forms: Forms) -> Sets:
-            windows, offsets = self._windows(self._tokens.find(reference), forms.token_offsets)
-            return _distinct(self._grams.find(windows), offsets, len(self._grams))
-
-        return reference.once(self, self._tokens.side, compute)
-
-    def match(self, reference: Reference, search: Search) -> Matches:
-        return self.index.best(self.held(reference), search, _token_parts(self._tokens, reference), jaccard=False)
-
-    def covered(self, present: Array) -> Array:
-        """For each evaluation row, how many of its n-grams are marked in `present`."""
-        return np.bincount(self.index.rows[present[self.index.members]], minlength=len(self.index.sizes))
-
-    def covered_by(self, rows: Array) -> Array:
-        """Which n-grams belong to the evaluation rows marked in `rows`."""
-        return np.bincount(self.index.members[rows[self.index.rows]], minlength=self.index.count) > 0
-
-    def grams_of(self, row: int) -> Array:
-        return self.index.members[self.index.offsets[row] : self.index.offsets[row + 1]]
-
-    def spell(self, grams: Array) -> list[str]:
-        token_ids = self._grams.entries.points[self._grams.entries.starts[grams, None] + np.arange(self._length)]
-        words = self._tokens.lexicon.entries.take(token_ids.ravel()).to_strings()
-        return [" ".join(words[start : start + self._length]) for start in range(0, len(words), self._length)]
+    def search(self, units: Members, words: Texts, search: Search) -> None:
+        """`words` are the units' own, which only Jaccard reads."""
+        count, needles = len(self.posting_offsets) - 1, len(self.members.offsets) - 1
+        shrinking = self if search.for_reference else self._replace(postings=self.postings.copy())
+        marks = np.full(count + 1, -1, np.int32), np.full(needles, -1, np.int32), self.posting_offsets[1:].copy()
+        largest = np.diff(self.members.offsets).max(initial=0)
+        # With more unknown words than this, a unit is too large for any needle.
+        room = largest * self.measure.denominator // self.measure.numerator + 1 if self.measure.is_jaccard else 0
+        _search(shrinking, units, words.parts, search, marks, scratch(room, np.int64))
 
 
 @kernel
-def _drop_repeats(ids: Array, offsets: Array, marks: Array, members: Array, member_offsets: Array) -> None:
-    count = 0
-    for row in range(len(offsets) - 1):
-        marks[0] = row  # The place of `ABSENT`.
-        for at in range(offsets[row], offsets[row + 1]):
-            members[unsigned(count)] = member = ids[unsigned(at)]
-            count += marks[unsigned(member + 1)] != row
-            marks[unsigned(member + 1)] = row
-        member_offsets[row + 1] = count
+def _sort(values: Array) -> None:
+    """Shell's sort, since NumPy's needs memory of its own."""
+    gap = len(values)
+    while gap > 1:
+        gap = max(gap * 5 // 11, 1)
+        for at in range(gap, len(values)):
+            value, place = values[at], at
+            while place >= gap and values[place - gap] > value:
+                values[place] = values[place - gap]
+                place -= gap
+            values[place] = value
 
 
 @kernel
-def _known_windows(ids: Array, token_offsets: Array, length: int, starts: Array, offsets: Array) -> None:
+def _file(members: Members, rarity: Array, measure: Measure, sought: Array, work: Array, filed: Array) -> int:
+    """List needle, reach and member for each member whose reach is enough."""
     count = 0
-    for row in range(len(token_offsets) - 1):
-        run = 0
-        for at in range(token_offsets[row], token_offsets[row + 1]):
-            run = (run + 1) * (ids[unsigned(at)] != ABSENT)
-            starts[unsigned(count)] = at + 1 - length
-            count += run >= length
-        offsets[row + 1] = count
-
-
-@kernel
-def _count_strangers(tokens: tuple[Parts, Array, Array], row: int, strangers: Array) -> int:
-    """The number of distinct tokens in a row that no evaluation row has, up to `len(strangers)`."""
-    (points, starts, ends), ids, offsets = tokens
-    count = 0
-    for token in range(offsets[row], offsets[row + 1]):
-        if ids[token] == ABSENT and count < len(strangers):
-            for earlier in strangers[:count]:
-                if same(points[starts[token] : ends[token]], points[starts[earlier] : ends[earlier]]):
-                    break
-            else:
-                strangers[count] = token
+    for needle in range(len(sought)):
+        own = members.ids[members.offsets[needle] : members.offsets[needle + 1]]
+        order, covered, reach = work[0, : len(own) * sought[needle]], work[1], 0
+        for at in range(len(order)):
+            order[at] = rarity[own[at]] << 32 | at
+        _sort(order)
+        for entry in order[::-1]:
+            at = entry & 0xFFFFFFFF
+            for place in range(at, at + measure.width):
+                reach += covered[place] != needle + 1
+                covered[place] = needle + 1
+            if _counts(measure, reach, len(own) + measure.width - 1):
+                filed[count, 0], filed[count, 1], filed[count, 2] = needle, reach, own[at]
                 count += 1
     return count
 
 
 @kernel
-def _best_overlaps(
-    sets: Sets,
-    evaluation: Sets,
-    postings: tuple[Array, Array, Array],
-    marks: tuple[Array, Array],
-    ratio: tuple[int, int],
-    jaccard: bool,
-    tokens: tuple[Parts, Array, Array],
-    strangers: Array,
-    for_reference: bool,
-    own: Array,
-    found: tuple[Array, Array],
-) -> None:
-    """Score by Jaccard, or else by the share of the evaluation row's members that the reference row has."""
-    (members, offsets), (entries, entry_starts, entry_ends) = evaluation, postings
-    (held, visited), (scores, partners) = marks, found
-    for row in range(len(sets[1]) - 1):
-        if for_reference and scores[row] >= 1:
+def _counts(measure: Measure, shared: int, places: int) -> bool:
+    return shared >= measure.fewest and shared * measure.denominator >= places * measure.numerator
+
+
+@kernel
+def _count_unknown(ids: Array, words: Parts, first: int, unknown: Array) -> int:
+    """The number of distinct words in a unit that no needle has, up to `len(unknown)`."""
+    (points, starts, ends), count = words, 0
+    for word in range(first, first + len(ids)):
+        if ids[word - first] == ABSENT and count < len(unknown):
+            length = ends[word] - starts[word]
+            for earlier in unknown[:count]:
+                if ends[earlier] - starts[earlier] == length and same(
+                    points, starts[word], points, starts[earlier], length
+                ):
+                    break
+            else:
+                unknown[count] = word
+                count += 1
+    return count
+
+
+@kernel
+def _covered(members: Array, width: int, held: Array, unit: int) -> int:
+    covered = left = 0
+    for member in members:
+        left = width if held[unsigned(member + 1)] == unit else left
+        covered += left > 0
+        left -= 1
+    return covered + max(left, 0)
+
+
+@kernel
+def _search(index: Overlaps, units: Members, words: Parts, search: Search, marks: Parts, unknown: Array) -> None:
+    (held, visited, posting_ends), (members, measure, postings, posting_starts) = marks, index
+    for unit in range(len(units.offsets) - 1):
+        if is_settled(search, unit):
             continue
-        known = sets[0][sets[1][row] : sets[1][row + 1]]
-        for member in known:
-            held[unsigned(member)] = row
-        row_size, size_is_exact = len(known), not jaccard
-        for member in known:
-            entry = entry_ends[unsigned(member)]
-            while entry > entry_starts[unsigned(member)]:
+        ids, known = units.ids[units.offsets[unit] : units.offsets[unit + 1]], 0
+        held[0] = unit  # The place of `ABSENT`.
+        for member in ids:
+            known += held[unsigned(member + 1)] != unit
+            held[unsigned(member + 1)] = unit
+        size, size_is_exact = known, not measure.is_jaccard
+        for member in ids:
+            entry = posting_ends[unsigned(member)] if member != ABSENT else 0
+            while entry > posting_starts[unsigned(max(member, 0))] and not is_settled(search, unit):
                 entry -= 1
-                other, reach = entries[entry, 0], entries[entry, 1]
-                size, seeker = offsets[other + 1] - offsets[other], row if for_reference else other
-                # `reach` is the most that the two can share if this is their rarest shared member.
-                most = min(reach, len(known))
-                union = size + row_size - most if jaccard else size
-                if most * ratio[1] < union * ratio[0] or most / union <= scores[seeker]:
-                    if not for_reference and reach / size <= scores[other]:
-                        entry_ends[member] = last = entry_ends[member] - 1
-                        entries[entry, 0], entries[entry, 1] = entries[last, 0], entries[last, 1]
+                needle, reach = postings[entry, 0], postings[entry, 1]
+                own = members.ids[members.offsets[needle] : members.offsets[needle + 1]]
+                places, floor = len(own) + measure.width - 1, to_beat(search, needle, unit)
+                most = min(reach, known) if measure.is_distinct else reach
+                union = places + size - most if measure.is_jaccard else places
+                if not _counts(measure, most, union) or most / union <= floor:
+                    if not search.for_reference and reach / places <= search.scores[needle]:
+                        posting_ends[member] = last = posting_ends[member] - 1
+                        postings[entry, 0], postings[entry, 1] = postings[last, 0], postings[last, 1]
                     continue
-                if visited[other] == row or own[other] == row:
+                if visited[needle] == unit:
                     continue
-                visited[other], shared = row, 0
-                for at in range(offsets[other], offsets[other + 1]):
-                    shared += held[unsigned(members[unsigned(at)])] == row
-                if not size_is_exact and shared * ratio[1] >= (size + row_size - shared) * ratio[0]:
-                    row_size, size_is_exact = row_size + _count_strangers(tokens, row, strangers), True
-                union = size + row_size - shared if jaccard else size
-                if shared * ratio[1] >= union * ratio[0] and shared / union > scores[seeker]:
-                    scores[seeker], partners[seeker] = shared / union, other if for_reference else row
-                    if for_reference:
-                        break
-            if for_reference and partners[row] >= 0:
-                break
+                visited[needle], shared = unit, _covered(own, measure.width, held, unit)
+                if not size_is_exact and _counts(measure, shared, places + size - shared):
+                    size, size_is_exact = size + _count_unknown(ids, words, units.offsets[unit], unknown), True
+                union = places + size - shared if measure.is_jaccard else places
+                if _counts(measure, shared, union):
+                    offer(search, needle, unit, shared / union)

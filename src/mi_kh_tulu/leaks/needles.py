@@ -1,0 +1,113 @@
+"""The evaluation side: its rows, and their distinct texts, which are the needles that matchers seek."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import pyarrow as pa
+
+from mi_kh_tulu.arrays import Array, offsets_of, ranges
+from mi_kh_tulu.leaks.batch import Batch
+from mi_kh_tulu.leaks.criteria import Criterion
+from mi_kh_tulu.leaks.policy import Policy
+from mi_kh_tulu.rows import Row
+from mi_kh_tulu.text import ABSENT, Forms, Lexicon, Texts, are_unspaced, undone
+
+T = TypeVar("T")
+
+
+class Shared:
+    """Keeps the work that several matchers need."""
+
+    def __init__(self) -> None:
+        self._done: dict[Hashable, Any] = {}
+
+    def once(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        if (compute, arguments) not in self._done:
+            self._done[compute, arguments] = compute(self, *arguments)
+        return cast(T, self._done[compute, arguments])
+
+
+class EvaluationRows:
+    """The rows of several batches by position. They become Python objects only when asked for."""
+
+    def __init__(self, batches: Sequence[Batch]) -> None:
+        self._parts = [batch.columns for batch in batches]
+        self._starts = offsets_of(np.array(list(map(len, self._parts)), np.int64))
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def __getitem__(self, position: int) -> Row:
+        return self.take(np.array([range(len(self))[position]]))[0]
+
+    def take(self, positions: Array) -> list[Row]:
+        distinct, places = np.unique(positions, return_inverse=True)
+        parts = zip(
+            self._parts, self._starts, np.split(distinct, distinct.searchsorted(self._starts[1:-1])), strict=False
+        )
+        rows = [row for part, start, wanted in parts if len(wanted) for row in part.take(wanted - start).to_list()]
+        return [rows[place] for place in places.tolist()]
+
+
+class Owners:
+    """Which sides of which evaluation rows own each of a matcher's `count` numbers."""
+
+    def __init__(self, ids: Array, rows: Array, sides: Array, count: int) -> None:
+        present = np.flatnonzero(ids != ABSENT)
+        order = present[np.lexsort((rows[present], sides[present], ids[present]))]
+        self.ids, self.rows, self.sides, self.count = ids[order], rows[order], sides[order], count
+        self.offsets = offsets_of(np.bincount(self.ids, minlength=count))
+
+    def of(self, ids: Array) -> tuple[Array, Array]:
+        """Every owner of these numbers, and for each the place in `ids` that it owns."""
+        counts = self.offsets[ids + 1] - self.offsets[ids]
+        return ranges(self.offsets[ids], counts), np.repeat(np.arange(len(ids)), counts)
+
+    def least(self, values: Array, default: Any) -> Array:
+        """For each number, the least of `values` among its owners."""
+        least = np.full(self.count, default, values.dtype)
+        np.minimum.at(least, self.ids, values)
+        return least
+
+
+class Needles(Shared):
+    """An entry is one side of one row, as it stands or undone. Entries with equal text share a needle."""
+
+    def __init__(self, evaluation: Sequence[Batch], policy: Policy) -> None:
+        super().__init__()
+        self.policy = policy
+        columns, rows, sides, is_pair, start = [], [], [], [], 0
+        for batch in evaluation:
+            width = len(batch.columns.columns)
+            for side, column in list(batch.column_of_side.items())[: width if policy.is_strict else None]:
+                columns.append(batch.columns.columns[column])
+                rows.append(np.arange(start, start + len(batch.rows)))
+                sides.append(np.full(len(batch.rows), side, np.int8))
+                is_pair.append(np.full(len(batch.rows), width == 2))
+            start += len(batch.rows)
+        texts = Texts.from_arrow(pa.concat_arrays(columns))
+        entries = np.arange(len(texts))
+        if policy.is_strict:
+            changed, readings = undone(texts)
+            texts, entries = texts.extended(readings), np.concatenate([entries, changed])
+        lexicon = Lexicon(texts)
+        present = np.flatnonzero(lexicon.ids != ABSENT)
+        self.ids, self.forms, self.count = lexicon.ids[present], Forms(lexicon.entries), len(lexicon)
+        self.rows, self.sides, self.in_pair = (np.concatenate(x)[entries[present]] for x in (rows, sides, is_pair))
+
+    def long_enough(self, criterion: Criterion) -> Array:
+        """Which needles the criterion can seek."""
+        texts = self.forms.named(criterion.form)
+        wanted = texts.lengths >= max(criterion.min_letters, 1)
+        if criterion.min_words:
+            wanted &= self.forms.words(criterion.form).counts >= criterion.min_words
+        return wanted & ~are_unspaced(texts) if criterion.needs_spaces else wanted
+
+    def sought(self, twins: Sequence[Criterion]) -> Array:
+        """Which entries these criteria seek."""
+        return self.long_enough(twins[0])[self.ids] & np.isin(self.sides, [criterion.side for criterion in twins])
+
+    def owners(self, twins: Sequence[Criterion]) -> Owners:
+        """For a matcher whose numbers are those of the needles."""
+        return Owners(np.where(self.sought(twins), self.ids, ABSENT), self.rows, self.sides, self.count)

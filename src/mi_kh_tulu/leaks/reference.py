@@ -1,0 +1,71 @@
+"""A batch of reference rows while it is scanned."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.leaks.batch import Batch
+from mi_kh_tulu.leaks.criteria import Criterion
+from mi_kh_tulu.leaks.needles import Shared
+from mi_kh_tulu.leaks.policy import Policy
+from mi_kh_tulu.rows import TextRows
+from mi_kh_tulu.text import LONGEST_COUNTED, Forms, Texts, Words, undone
+
+
+class Reference(Shared):
+    """Its readings are all its texts in order, each followed by its undone form if that differs."""
+
+    def __init__(self, batch: Batch, policy: Policy) -> None:
+        super().__init__()
+        self.batch = batch
+        self.source = batch.rows if isinstance(batch.rows, TextRows) else TextRows.of(batch.rows)
+        readings = Texts.from_arrow(self.source.texts)
+        self.texts = np.arange(len(readings))
+        """For each reading, its place among the batch's texts."""
+        self._sides = None if policy.is_strict else batch.column_of_side
+        if policy.is_strict:
+            changed, others = undone(readings)
+            if len(changed):
+                self.texts = np.concatenate([self.texts, changed])
+                order = np.argsort(self.texts, kind="stable")
+                readings, self.texts = readings.extended(others).take(order), self.texts[order]
+        self.forms = Forms(readings)
+        self.rows = np.repeat(np.arange(len(self.source)), np.diff(self.source.offsets))[self.texts]
+        """For each reading, its row."""
+
+    def on_side(self, side: int | None) -> Array:
+        """Which readings this side of an evaluation row meets."""
+        if self._sides is None:
+            return np.ones(len(self.texts), np.bool_)
+        return self.source.fields == self._sides.get(-1 if side is None else side, -1)
+
+    def units(self, twins: Sequence[Criterion]) -> "Units":
+        """The texts or sentences that these criteria compare as wholes."""
+        side = None if self._sides is None else twins[0].side
+        return self.once(Units, twins[0].form, twins[0].unit == "sentence", side)
+
+    @cached_property
+    def lengths(self) -> Array:
+        """How many rows with any text have each number of tokens in their first text."""
+        keys = self.forms.key
+        with_text = self.rows[keys.lengths > 0]
+        firsts = self.rows.searchsorted(with_text[np.diff(with_text, prepend=-1) > 0])
+        return np.bincount(np.minimum(keys.take(firsts).token_counts, LONGEST_COUNTED), minlength=LONGEST_COUNTED + 1)
+
+
+class Units:
+    def __init__(self, reference: Reference, form: str, are_sentences: bool, side: int | None) -> None:
+        self.forms = reference.forms if side is None else reference.forms.only(reference.on_side(side))
+        self._form, self._are_sentences = form, are_sentences
+        self.texts = self.words.texts if are_sentences else self.forms.named(form)
+        self.readings = np.arange(len(reference.texts))
+        """For each unit, its reading."""
+        if are_sentences:
+            self.readings = np.repeat(self.readings, np.diff(self.forms.words(form).cut_offsets))
+
+    @property
+    def words(self) -> Words:
+        words = self.forms.words(self._form)
+        return words.sentences if self._are_sentences else words
