@@ -233,3 +233,10 @@ def test_releases_of_the_first_version_keep_their_benchmark(name):
     assert paths
     assert [Path("out", path).read_bytes() for path in paths] == [(old / path).read_bytes() for path in paths]
     assert verify("out").ok
+
+
+def test_a_frozen_split_does_not_leave_with_its_line_in_the_recipe():
+    build(recipe(**GIVEN, frozen=True))
+    with pytest.raises(InputError, match="frozen, but its recipe no longer has a validation split"):
+        build(recipe(**GIVEN | {"validation": None}, frozen=True))
+    assert list(build(new_benchmark=True).sizes["en-tulu"]) == ["train", "test"]

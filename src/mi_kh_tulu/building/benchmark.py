@@ -51,17 +51,20 @@ class Benchmark:
             for split, record in (old.splits.items() if old else ())
             if split != TRAIN and record.path in previous.manifest.outputs
         }
-        if rows.frozen:
-            for split in rows.frozen:
-                self._freeze(split)
-        elif self.record and self._checksums and not renew:
+        for split in rows.frozen:
+            self._freeze(split)
+        if renew or not self._checksums:
+            return
+        if self.record and not rows.frozen:
             self._keep_if_unchanged(what_changed(rows, self.record, previous.manifest))
+        elif gone := [split for split in self._checksums if split not in rows.frozen]:
+            self._keep_if_unchanged(f"its recipe no longer has a {' or '.join(gone)} split")
 
     def _keep_if_unchanged(self, change: str | None) -> None:
         if change and self._rows.config.frozen:
             self.objections.append(f"{self._name} is frozen, but {change}.")
         elif change:
-            self.notes.append(f"{self._name}: its benchmark was made anew, because {change}")
+            self.notes.append(f"{self._name}: its benchmark was not kept, because {change}")
         else:
             splits = [split for split in EVALUATION if split in self._previous.manifest.configs[self._name].splits]
             released = {split: FixedSplit.released(self._previous, self._name, split) for split in splits}

@@ -2,8 +2,10 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.fixed_split import lines_of
@@ -17,6 +19,10 @@ from mi_kh_tulu.release import CHANGES, SPLITS, TRAIN, ConfigRecord, FileRecord,
 
 _COPIED_KEYS = {"name", "version", "repo", "description", "citation", "homepage", "sample", "seed", "cross_leak"}
 _ENTRIES_AT_ONCE = 10_000
+
+
+def _in_pieces(entries: Iterator[dict[str, Any]]) -> Iterator[bytes]:
+    return iter(lambda: json_lines(islice(entries, _ENTRIES_AT_ONCE)), b"")
 
 
 class Outputs:
@@ -58,16 +64,7 @@ class Outputs:
         config, benchmark = rows.config, self._prepared.benchmarks[rows.name]
         splits = [split for split in SPLITS if rows.rows_in[split] or rows.size(split)]
         self.logs[rows.name] = {}
-        changes = [change for _, source in rows.sources for change in source.changes]
-        is_erased = self._private.erased.among_texts([[change["after"]] for change in changes])
-        self._write(
-            log_path(rows.name, CHANGES),
-            (
-                json_lines([change])
-                for change, erased in zip(changes, is_erased, strict=True)
-                if not erased and not self._private.has_place(change["file"], change["line"])
-            ),
-        )
+        self._write(log_path(rows.name, CHANGES), _in_pieces(self._public_changes(rows)))
         former = benchmark.record.former_sources if benchmark.record else []
         has_own_details = any(source.name or source.license or source.credit for _, source in config.inputs())
         self.manifest.errata += benchmark.errata
@@ -83,6 +80,11 @@ class Outputs:
             benchmark=benchmark.record,
         )
 
+    def _public_changes(self, rows: ConfigRows) -> Iterator[dict[str, Any]]:
+        """Erased rows are among the private ones."""
+        changes = (change for _, source in rows.sources for change in source.changes)
+        return (change for change in changes if not self._private.has_place(change["file"], change["line"]))
+
     def _add_split(self, rows: ConfigRows, split: str) -> SplitRecord:
         path, log = self._prepared.recipe.data_path(rows.name, split), log_path(rows.name, split)
         self._write(path, rows.content(split))
@@ -94,8 +96,7 @@ class Outputs:
         findings = self.logs[rows.name][split] = self._private.redacted(rows.log(split))
         if split != TRAIN and rows.config.sources:
             return SplitRecord(path=path)
-        starts = range(0, len(findings), _ENTRIES_AT_ONCE)
-        self._write(log, (json_lines(map(log_entry, findings[at : at + _ENTRIES_AT_ONCE])) for at in starts))
+        self._write(log, _in_pieces(map(log_entry, findings)))
         return SplitRecord(path=path, rows_in=rows.rows_in[split], removed=Counter(f.criterion for f in findings))
 
     def _carry_over(self, path: str, record: FileRecord) -> None:

@@ -42,7 +42,7 @@ def version_lines(old: Manifest | None, new: Manifest, changes: Changes | None) 
         return lines
     earlier = next((line for line in lines if line.version == new.version), None)
     if earlier and not changes and earlier is lines[-1]:
-        return lines
+        return [*lines[:-1], earlier.model_copy(update={"rows": _rows(new)})]
     if earlier:
         lines.remove(earlier)
         total = None if earlier.changes is None else _sum(earlier.changes, changes or {})
