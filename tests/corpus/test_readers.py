@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mi_kh_tulu import InputError
-from mi_kh_tulu.corpus import files
+from mi_kh_tulu.corpus import input_file as files
 from mi_kh_tulu.corpus.input_file import InputFile
 from mi_kh_tulu.corpus.open import open_files, paths_in
 from mi_kh_tulu.corpus.options import ReadOptions

@@ -1,152 +1,187 @@
-"""Find a table's header, and the one or two columns that hold its sentences."""
+"""Choose the one or two columns that hold a table's sentences, by their names and by what they hold."""
 
-import re
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
+from mi_kh_tulu.corpus import names as vocabulary
+from mi_kh_tulu.corpus.contents import TEXT, Content, content_of
+from mi_kh_tulu.corpus.leaves import numbered
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.errors import InputError, unknown
-from mi_kh_tulu.text import BY_LABEL, language
+from mi_kh_tulu.text import language, main_script, script_code
 
 HEAD_ROWS = 200
-_MOST_TITLE_ROWS = 10
-_ALIGNED = "; a tab separates columns, and two line-aligned files are written as one path, `a.en,a.tcy`"
-_ROLES = (
-    {"source", "src", "original", "input"},
-    {"target", "tgt", "trg", "translation", "translated", "reference", "ref", "output"},
-)
-_TEXT = {"text", "sentence", "sentences", "segment", "phrase", "word"}
-_SCRIPTS = {"latn", "deva", "knda", "arab", "beng"}
-_BOOKKEEPING = {"id", "idx", "index", "no", "number", "sl", "lang", "language", "score", "note", "notes", "comment"}
+_SHOWN_COLUMNS, _SHOWN_CHARACTERS = 20, 60
+_ALIGNED = "A tab separates columns, and two line-aligned files are written as one path, `a.en,a.tcy`"
+_PARTNERS = ({"source", "target"}, {"src", "tgt"}, {"src", "trg"}, {"input", "output"})
 
 
-def _words(label: str) -> set[str]:
-    return set(re.split(r"[\s_.:()/-]+", label.lower())) - {""}
+class Choice:
+    """`picks` are the positions, from 0, of the source and target columns, or of the one column of text.
 
+    A column without a name has an empty one. `among` limits the guess, and `paths` are further names for `columns`.
+    """
 
-def _names_sentences(label: str) -> bool:
-    words = _words(label)
-    return bool(words) and words - _SCRIPTS <= _TEXT | _ROLES[0] | _ROLES[1] | BY_LABEL.keys()
+    def __init__(
+        self,
+        corpus: str,
+        names: Sequence[str],
+        samples: Sequence[Sequence[str]],
+        options: ReadOptions,
+        among: Sequence[int] | None = None,
+        paths: Sequence[str] | None = None,
+    ) -> None:
+        self.corpus, self._names, self._samples, self._options = corpus, list(names), samples, options
+        self._paths = paths or names
+        self._contents = list(map(content_of, names, samples))
+        self._codes = [language(label).code for label in options.languages or ()]
+        given = tuple(map(self._find, options.columns or ()))
+        if len(set(given)) < len(given):
+            raise InputError(f"{corpus}: the same column is named twice")
+        self.picks = given or self._guess(self._candidates(among or range(len(names)), keeps_all=bool(among)))
+        needed = (len(self._codes),) if self._codes else (1, 2)
+        if len(self.picks) not in needed:
+            raise self._ambiguous(" or ".join(map(str, needed)))
 
+    @property
+    def description(self) -> str:
+        labels = [repr(self._names[column]) if self._names[column] else str(column + 1) for column in self.picks]
+        return f"{'columns' if len(labels) > 1 else 'column'} {' and '.join(labels)}"
 
-def is_header(cells: Sequence[str]) -> bool:
-    return len({cell.strip().lower() for cell in cells if _names_sentences(cell)}) >= 2 or (
-        any(_words(cell) == {"id"} for cell in cells) and any(map(_names_sentences, cells))
-    )
+    @property
+    def passed_over(self) -> list[str]:
+        """The other columns of text."""
+        others = [column for column, content in enumerate(self._contents) if content in TEXT]
+        return [self._names[column] or numbered(column) for column in others if column not in self.picks]
 
+    @property
+    def languages(self) -> tuple[str, ...] | None:
+        named = [vocabulary.language_in(self._names[column]) for column in self.picks]
+        return tuple(known.code for known in named if known) if all(named) else None
 
-@dataclass(frozen=True)
-class Layout:
-    first_row: int
-    """The first row of data, from 0."""
-    width: int
-    picks: tuple[int, ...]
-    unused: tuple[int, ...]
-    """Columns that were passed over only because they seemed empty."""
-    description: str
+    @property
+    def empty(self) -> list[int]:
+        """The other columns that have held nothing so far."""
+        return [n for n, content in enumerate(self._contents) if content is Content.NOTHING and n not in self.picks]
 
+    def add_column(self, name: str) -> None:
+        self._names.append(name)
+        self._contents.append(Content.NOTHING)
 
-def find_layout(name: str, head: Sequence[Sequence[str]], options: ReadOptions, *, is_sheet: bool) -> Layout:
-    """Read the layout from a table's first rows. With one column, only CSV and XLSX may have an unstated header."""
-    filled = {number: cells for number, cells in enumerate(head) if "".join(cells).strip()}
-    widths = Counter(map(len, filled.values()))
-    width = max(widths, key=lambda count: (widths[count], count == 2), default=len(options.languages or "12"))
-    header = _header_row(name, filled, width, options, is_sheet)
-    if header is not None:
-        names = [cell.strip() for cell in head[header]]
-        picks = pick_columns(
-            name, names, [n for n, label in enumerate(names) if label or _has_text(filled, n)], options
-        )
-        title = ", title above it skipped" if header > min(filled) else ""
-        return Layout(header + 1, len(names), picks, (), f"header in row {header + 1}{title}, {describe(names, picks)}")
-    usable = [column for column in range(width) if width <= 2 or _has_text(filled, column)]
-    picks = pick_columns(name, [""] * width, usable, options)
-    unused = () if options.columns else tuple(set(range(width)) - set(picks))
-    return Layout(0, width, picks, unused, f"no header, {describe([''] * width, picks)}")
+    def watch(self, sample_of: Callable[[int], Sequence[str]]) -> None:
+        """Look at later rows: a column of corrections is mostly empty."""
+        for column in self.empty:
+            self._contents[column] = content_of(self._names[column], sample_of(column))
 
+    def _find(self, column: str | int) -> int:
+        if isinstance(column, int):
+            if not 1 <= column <= len(self._names):
+                count = len(self._names)
+                raise InputError(f"{self.corpus} has no column {column}: its columns are numbered 1 to {count}")
+            return column - 1
+        wanted = column.strip().lower()
+        matching = [n for n, path in enumerate(self._paths) if path.lower() == wanted] or [
+            n for n, name in enumerate(self._names) if name.lower() == wanted
+        ]
+        if len(matching) != 1:
+            known = filter(None, self._names)
+            problem = f"two columns are named {column!r}" if matching else unknown("column", column, known)
+            raise InputError(f"{self.corpus}: {problem}")
+        return matching[0]
 
-def _has_text(filled: dict[int, Sequence[str]], column: int) -> bool:
-    return any(column < len(cells) and cells[column].strip() for cells in filled.values())
+    def _candidates(self, columns: Sequence[int], *, keeps_all: bool) -> list[int]:
+        names, contents = self._names, self._contents
+        if keeps_all:
+            return list(columns)
+        plausible = [n for n in columns if vocabulary.last_word(names[n]) not in vocabulary.NOTES]
+        plausible = [
+            n for n in plausible if contents[n] is Content.SENTENCES or not vocabulary.is_bookkeeping(names[n])
+        ]
+        # Beside a named column of sentences, another may be empty for now, or hold a short list of numbers.
+        named = [n for n in plausible if vocabulary.names_sentences(names[n])]
+        texts = [n for n in plausible if contents[n] in TEXT or (n in named and self._is_trusted(n, named))]
+        has_sentences = any(contents[n] is Content.SENTENCES for n in texts)
+        if len(texts) >= 2 or (has_sentences and (len(columns) > 2 or self._has_rows(3))):
+            return texts
+        # In so few or such short rows, text cannot be told from ids and labels.
+        filled = [n for n in plausible if contents[n] is not Content.NOTHING]
+        if len(columns) <= 2 and not any(names):
+            return plausible
+        return filled if len(filled) <= 2 or not texts else texts
 
+    def _has_rows(self, count: int) -> bool:
+        return max(map(len, self._samples)) >= count
 
-def _header_row(
-    name: str, filled: dict[int, Sequence[str]], width: int, options: ReadOptions, is_sheet: bool
-) -> int | None:
-    top = dict(list(filled.items())[:_MOST_TITLE_ROWS])
-    if options.header is False or not top:
-        return None
-    full = [number for number, cells in top.items() if sum(bool(cell.strip()) for cell in cells) >= min(width, 2)]
-    first_full = min(full or top)
-    if wanted := {column.strip().lower() for column in options.columns or () if isinstance(column, str)}:
-        return next((n for n, cells in top.items() if wanted <= {c.strip().lower() for c in cells}), first_full)
-    if width == 1:
-        return first_full if options.header or (is_sheet and _names_sentences(top[first_full][0])) else None
-    header = next((number for number, cells in top.items() if is_header(cells)), None)
-    if header is None:
-        return first_full if options.header else None
-    if header > first_full and not options.header:
-        raise InputError(
-            f"{name}: row {header + 1} looks like a header, but row {first_full + 1} above it looks like data. Use "
-            f"{options.spell('header', True)} to skip the rows above it, or {options.spell('header', False)}"
-        )
-    return header
+    def _is_trusted(self, column: int, named: list[int]) -> bool:
+        """A lone `source` that holds labels says where the text is from."""
+        name = self._names[column].strip().lower()
+        others = {self._names[n].strip().lower() for n in named}
+        return name not in ("source", "src") or any(name in pair and pair <= others for pair in _PARTNERS)
 
+    def _guess(self, columns: list[int]) -> tuple[int, ...]:
+        words = {n: set(vocabulary.words_of(self._names[n])) for n in columns}
 
-def pick_columns(name: str, names: Sequence[str], usable: Sequence[int], options: ReadOptions) -> tuple[int, ...]:
-    """The positions, from 0, of the source and target columns, or of the one column of text."""
-    picks = tuple(_find(name, names, column) for column in options.columns or ()) or _guess(names, usable, options)
-    if len(set(picks)) < len(picks):
-        raise InputError(f"{name}: the same column is named twice")
-    expected = (len(options.languages),) if options.languages else (1, 2)
-    if len(picks) not in expected:
-        found = ", ".join(repr(names[column]) for column in picks if names[column])
-        fix = f"; choose with {options.spell('columns', [1, 2][: max(expected)])}" if len(picks) > 1 else _ALIGNED
-        raise InputError(
-            f"{name}: found {len(picks)} column(s) of text{found and f' ({found})'} where "
-            f"{' or '.join(map(str, expected))} are needed{fix}"
-        )
-    return picks
+        def only(found: list[int]) -> list[int]:
+            return found if len(found) == 1 else []
 
+        in_language = [only([n for n in columns if self._is_in(n, code)]) for code in self._codes]
+        plain = only([n for n in columns if words[n] and words[n] <= vocabulary.TEXT])
+        if len(self._codes) == 1:
+            return tuple(in_language[0] or plain or self._with_sentences(columns, 1))
+        if in_language and all(in_language) and in_language[0] != in_language[1]:
+            return *in_language[0], *in_language[1]
+        roles = [only([n for n in columns if words[n] & role]) for role in (vocabulary.SOURCE, vocabulary.TARGET)]
+        source, target = (known or role for known, role in zip(in_language or [[], []], roles, strict=True))
+        named = [n for n in columns if vocabulary.names_sentences(self._names[n])]
+        if source and target and source != target:
+            are_partners = any(pair <= words[source[0]] | words[target[0]] for pair in _PARTNERS)
+            if are_partners or set(named) <= {*source, *target}:
+                return *source, *target
+        if plain and not self._codes and set(columns) == {*plain, *source}:
+            return tuple(plain)  # Beside "text" alone, "source" tells where the text is from.
+        if len(named) == 2:
+            columns = named
+        return tuple(sorted(self._with_sentences(columns, 2), key=lambda n: (n in target) - (n in source)))
 
-def _find(name: str, names: Sequence[str], column: str | int) -> int:
-    if isinstance(column, int):
-        if not 1 <= column <= len(names):
-            raise InputError(f"{name} has no column {column}: its columns are numbered 1 to {len(names)}")
-        return column - 1
-    matching = [position for position, label in enumerate(names) if label.lower() == column.strip().lower()]
-    if len(matching) != 1:
-        problem = f"two columns are named {column!r}" if matching else unknown("column", column, filter(None, names))
-        raise InputError(f"{name}: {problem}")
-    return matching[0]
+    def _is_in(self, column: int, code: str) -> bool:
+        name = self._names[column]
+        return any(language(word).code == code for word in (name, *vocabulary.words_of(name)) if word)
 
+    def _with_sentences(self, columns: list[int], count: int) -> list[int]:
+        """Leave out columns of single ASCII words, such as topics, if just enough columns of sentences remain."""
+        sentences = [n for n in columns if self._contents[n] is Content.SENTENCES]
+        others = [cell for n in columns if n not in sentences for cell in self._samples[n]]
+        are_tags = all(cell.isascii() and len(cell.split()) <= 1 for cell in others)
+        has_names = any(vocabulary.names_sentences(self._names[n]) for n in columns if n not in sentences)
+        return sentences if len(sentences) == count == 2 and are_tags and not has_names else columns
 
-def _guess(names: Sequence[str], usable: Sequence[int], options: ReadOptions) -> tuple[int, ...]:
-    words = {column: _words(names[column]) for column in usable if not _words(names[column]) & _BOOKKEEPING}
-    codes = [language(code).code for code in options.languages or ()]
+    def _ambiguous(self, needed: str) -> InputError:
+        lines = [f"{self.corpus}: found {len(self.picks)} column(s) of text where {needed} are needed:"]
+        for column, (name, sample) in enumerate(zip(self._names[:_SHOWN_COLUMNS], self._samples, strict=False)):
+            cell = " ".join(next((cell for cell in sample if cell.strip()), "").split())
+            shown = cell if len(cell) <= _SHOWN_CHARACTERS else f"{cell[:_SHOWN_CHARACTERS]}…"
+            lines.append(f"  {column + 1}{f' {name!r}' if name else ''}: {shown or '(empty)'}")
+        count = len(self._codes) or 2
+        if len(self.picks) > count:
+            example = self._options.spell("columns", [column + 1 for column in self._likeliest(count)])
+            lines.append(f"Say which to read{', the source first' if count == 2 else ''}; for example, {example}")
+        elif len(self._names) < count:
+            lines.append(_ALIGNED)
+        else:
+            lines.append(f"If these are the sentences after all, name them with {self._options.option('columns')}")
+        return InputError("\n".join(lines))
 
-    def only(columns: list[int]) -> list[int]:
-        return columns if len(columns) == 1 else []
-
-    def in_language(code: str) -> list[int]:
-        return only([column for column in words if code in {language(word).code for word in words[column]}])
-
-    plain_text = only([column for column in words if words[column] and words[column] <= _TEXT])
-    if len(codes) == 1:
-        return tuple(in_language(codes[0]) or plain_text or words)
-    source, target = (
-        (in_language(codes[side]) if codes else []) or only([column for column in words if words[column] & role])
-        for side, role in enumerate(_ROLES)
-    )
-    if source and target and source != target:
-        return *source, *target
-    labelled = [column for column in words if _names_sentences(names[column])]
-    if plain_text and not codes and not target and not any(words[column] & BY_LABEL.keys() for column in labelled):
-        return tuple(plain_text)  # Beside "text", a column named "source" tells where the text is from.
-    candidates = labelled if len(labelled) == 2 else list(words)
-    return tuple(sorted(candidates, key=lambda column: (column in target) - (column in source)))
-
-
-def describe(names: Sequence[str], picks: Sequence[int]) -> str:
-    labels = [repr(names[column]) if names[column] else str(column + 1) for column in picks]
-    return f"column{'s' * (len(picks) > 1)} {' and '.join(labels)}"
+    def _likeliest(self, count: int) -> list[int]:
+        """By language, then by script: two sides of a translation are less alike than a side and a remark on it."""
+        left = sorted(self.picks, key=lambda n: (not vocabulary.names_sentences(self._names[n]), n))
+        scripts = {n: script_code(name) if (name := main_script(" ".join(self._samples[n]))) else "" for n in left}
+        chosen: list[int] = []
+        for label in self._options.languages or [None] * count:
+            if label:
+                usual = language(label).usual_script
+                fitting = [n for n in left if self._is_in(n, language(label).code)]
+                fitting = fitting or [n for n in left if scripts[n] == usual]
+            else:
+                fitting = [n for n in left if all(scripts[n] != scripts[other] for other in chosen)]
+            chosen.append((fitting or left)[0])
+            left.remove(chosen[-1])
+        return chosen

@@ -1,145 +1,179 @@
-"""One input file, perhaps compressed or a pipe, as blocks of whole lines of UTF-8."""
+"""One input file: local or remote, compressed or not, perhaps a pipe. It is opened only when it is read."""
 
 import codecs
 import hashlib
-import shutil
+import os
 import sys
 import tempfile
 import weakref
-from collections.abc import Collection, Iterator
-from contextlib import nullcontext
-from functools import cached_property
+from collections.abc import Collection, Generator, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any
 
-import numpy as np
-import pyarrow as pa
-from xopen import xopen
-
-from mi_kh_tulu.arrays import arrow_strings, read_only
+from mi_kh_tulu.corpus.blocks import Block, LineError, whole_lines
+from mi_kh_tulu.corpus.compression import MAGIC_BYTES, codec_of, decompressed
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.files import sha256_of
 from mi_kh_tulu.rows import BATCH_BYTES, MAX_LINE_BYTES, Row
 
-COMPRESSIONS = (".gz", ".xz", ".zst", ".bz2")
 STDIN = Path("-")
-LF = 0x0A
-
-
-class Block(NamedTuple):
-    data: bytes
-    first_line: int
-
-
-def suffix_of(name: str) -> str:
-    """The suffix that tells the format: `.tsv` for `a.TSV.gz`."""
-    path = Path(name.lower())
-    return path.with_suffix("").suffix if path.suffix in COMPRESSIONS else path.suffix
+HEAD_BYTES = 1 << 16
 
 
 class InputFile:
+    """`source` is a path, an `fsspec` address, a path within `filesystem`, or an open stream."""
+
     def __init__(
-        self, path: Path, name: str | None = None, *, skip_lines: Collection[int] = (), skip_blank_lines: bool = False
+        self,
+        source: Path | str | IO[bytes],
+        name: str | None = None,
+        *,
+        filesystem: Any = None,
+        size: int | None = None,
+        skip_lines: Collection[int] = (),
+        skip_blank_lines: bool = False,
     ) -> None:
-        self.path, self.name = path, name or ("<stdin>" if path == STDIN else str(path))
-        if path != STDIN and not path.exists():
-            raise InputError(f"{self.name}: no such file")
-        if path != STDIN and path.is_dir():
-            raise InputError(f"{self.name} is a folder, not a file")
+        self._stream = None if isinstance(source, Path | str) else source
+        self._address = str(source) if filesystem or (isinstance(source, str) and "://" in source) else None
+        self._filesystem, self._size = filesystem, size
+        self.path = Path(source) if isinstance(source, Path | str) else STDIN
+        self.name = name or self._address or ("<stdin>" if self.path == STDIN else str(source))
+        self.is_local = self._address is None and self.path != STDIN and self.path.is_file()
+        self.is_stream = self._address is None and not self.is_local
+        if self.is_stream and self.path != STDIN:
+            if not self.path.exists():
+                raise InputError(f"{self.name}: no such file")
+            if self.path.is_dir():
+                raise InputError(f"{self.name} is a folder, not a file")
         self.skip_lines, self.skip_blank_lines = sorted(set(skip_lines)), skip_blank_lines
         self.skipped: dict[int, Row] = {}
         self.has_bom = False
-        self._streamed = hashlib.sha256()
+        self._peeked = b""
+        self._unread: Iterator[bytes] | None = None
+        self._streamed: Any = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pipe stays behind. What has been read from it still needs its name."""
+        return self.__dict__ | {"_stream": None, "_peeked": b"", "_unread": None, "_streamed": None}
+
+    def _located(self) -> tuple[Any, str]:
+        from fsspec.core import url_to_fs
+
+        return (self._filesystem, str(self._address)) if self._filesystem else url_to_fs(self._address)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Turn a failure of the file system or a codec, which each have errors of their own, into a message."""
+        try:
+            yield
+        except (InputError, MemoryError):
+            raise
+        except FileNotFoundError as error:
+            raise InputError(f"{self.name}: no such file") from error
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno:
+                raise InputError(f"{self.name}: cannot be read ({os.strerror(error.errno)})") from error
+            raise InputError(f"{self.name}: the file is cut short or damaged ({error})") from error
+
+    def open(self) -> AbstractContextManager[IO[bytes]]:
+        """The bytes as they are stored."""
+        if self._address is None:
+            return nullcontext(self._stream or sys.stdin.buffer) if self.path == STDIN else self.path.open("rb")
+        try:
+            filesystem, path = self._located()
+            opened: IO[bytes] = filesystem.open(path, "rb")
+        except (FileNotFoundError, KeyError) as error:
+            raise InputError(f"{self.name}: no such file") from error
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise InputError(f"{self.name}: cannot be opened ({error})") from error
+        return opened
 
     @property
-    def is_stream(self) -> bool:
-        return self.path == STDIN or not self.path.is_file()
+    def size(self) -> int:
+        """In bytes as stored; 0 for a pipe."""
+        if self._size is None and not self.is_stream:
+            with self.reading(), self.open() as stream:
+                self._size = stream.seek(0, os.SEEK_END)
+        return self._size or 0
+
+    @property
+    def is_seekable(self) -> bool:
+        """Whether any part of its content can be read without what comes before."""
+        if self.is_stream:
+            return False
+        with self.reading(), self.open() as stream:
+            return stream.seekable() and codec_of(stream.read(MAGIC_BYTES)) is None
 
     @property
     def sha256(self) -> str:
-        """Of the bytes on disk or, for a pipe, of the text that has come through it."""
-        return self._streamed.hexdigest() if self.is_stream else sha256_of(self.path)
-
-    def make_rereadable(self) -> None:
-        """Copy a pipe to a temporary file, before any of it has been read."""
+        """Of the bytes as stored or, for a pipe, of the content that has come through it."""
         if self.is_stream:
-            with self._raw() as stream, tempfile.NamedTemporaryFile(delete=False) as copy:
-                weakref.finalize(self, Path(copy.name).unlink, missing_ok=True)
-                shutil.copyfileobj(stream, copy)
-            self.path = Path(copy.name)
+            return str((self._streamed or hashlib.sha256()).hexdigest())
+        digest = hashlib.sha256()
+        with self.reading(), self.open() as stream:
+            while part := stream.read(BATCH_BYTES):
+                digest.update(part)
+        return digest.hexdigest()
 
-    def _raw(self) -> "nullcontext[IO[bytes]] | IO[bytes]":
-        return nullcontext(sys.stdin.buffer) if self.path == STDIN else self.path.open("rb")
+    def _read(self, size: int) -> Generator[bytes]:
+        if self.is_stream:
+            self._streamed = hashlib.sha256()
+        with self.reading(), self.open() as stream:
+            for part in decompressed(stream, size):
+                if self.is_stream:
+                    self._streamed.update(part)
+                yield part
 
-    @cached_property
-    def _started(self) -> tuple[Block | None, Iterator[Block]]:
-        blocks = self._read_blocks()
-        return next(blocks, None), blocks
+    def peek(self, size: int = HEAD_BYTES) -> bytes:
+        """The start of the content, without a byte-order mark. Looking at it does not use up a pipe."""
+        if self.is_stream:
+            self._unread = self._unread or self._read(BATCH_BYTES)
+            while len(self._peeked) < size + len(codecs.BOM_UTF8) and (part := next(self._unread, b"")):
+                self._peeked += part
+            start = self._peeked
+        else:
+            with closing(self._read(size + len(codecs.BOM_UTF8))) as parts:
+                start = next(parts, b"")
+        self.has_bom = start.startswith(codecs.BOM_UTF8)
+        return start.removeprefix(codecs.BOM_UTF8)[:size]
 
     @property
     def head(self) -> bytes:
-        """The first block. Looking at it does not use up a pipe."""
-        first = self._started[0]
-        return first.data if first else b""
+        return self.peek()
 
-    def blocks(self) -> Iterator[Block]:
-        first, rest = self._started
-        del self._started
-        if first:
-            yield first
-            yield from rest
+    def content(self) -> Iterator[bytes]:
+        """Decompressed, in parts, without a byte-order mark."""
+        parts = self._unread or self._read(BATCH_BYTES)
+        first, self._peeked = self._peeked or next(parts, b""), b""
+        self.has_bom = first.startswith(codecs.BOM_UTF8)
+        return chain([first.removeprefix(codecs.BOM_UTF8)], parts)
 
-    def _read_blocks(self) -> Iterator[Block]:
-        line, rest = 1, b""
-        for piece in self._pieces():
-            if line == 1 and not rest:
-                self.has_bom, piece = piece.startswith(codecs.BOM_UTF8), piece.removeprefix(codecs.BOM_UTF8)
-                self._check_is_text(piece)
-            end = piece.rfind(b"\n") + 1
-            if end:
-                data, rest = b"".join([rest, memoryview(piece)[:end]]), piece[end:]
-                yield self._checked(Block(data, line))
-                line += int(np.count_nonzero(read_only(data) == LF))
-            else:
-                rest += piece
-            if len(rest) > MAX_LINE_BYTES:
-                raise self.too_long(line)
-        if rest:
-            yield self._checked(Block(rest, line))
+    def make_rereadable(self) -> None:
+        """Copy a pipe to a temporary file, before any of it has been used."""
+        if self.is_stream:
+            self._spool()
 
-    def _pieces(self) -> Iterator[bytes]:
-        is_stream = self.is_stream
-        with self._raw() as raw:
-            try:
-                with xopen(raw, "rb", threads=0) as stream:
-                    while piece := stream.read(BATCH_BYTES):
-                        if is_stream:
-                            self._streamed.update(piece)
-                        yield piece
-            except Exception as error:  # Each codec has its own error classes.
-                raise InputError(f"{self.name}: the file is cut short or damaged ({error})") from error
+    def make_seekable(self) -> None:
+        if not self.is_seekable:
+            self._spool()
 
-    def _check_is_text(self, piece: bytes) -> None:
-        if piece[:4096].count(0) > len(piece[:4096]) // 8 + 2:
-            raise self._not_utf8(1)
-        if b"\n" not in piece and piece.count(b"\r") > 1:
-            raise InputError(f"{self.name}: its lines end in CR alone; save it with LF or CRLF line ends")
+    def _spool(self) -> None:
+        with tempfile.NamedTemporaryFile(delete=False) as copy:
+            weakref.finalize(self, Path(copy.name).unlink, missing_ok=True)
+            parts = self.content()
+            copy.writelines(chain([codecs.BOM_UTF8] if self.has_bom else [], parts))
+        self.path, self.is_local, self.is_stream = Path(copy.name), True, False
+        self._address = self._unread = self._size = None
 
-    def _checked(self, block: Block) -> Block:
-        data = self._without_skipped(block) if self.skip_lines else block.data
-        at = 0
-        while len(data) - at > MAX_LINE_BYTES:
-            end = data.rfind(b"\n", at, at + MAX_LINE_BYTES + 1)
-            if end < 0:
-                raise self.too_long(block.first_line + data.count(b"\n", 0, at))
-            at = end + 1
+    def blocks(self, longest_line: int = MAX_LINE_BYTES) -> Iterator[Block]:
+        """The content as whole lines of UTF-8."""
         try:
-            arrow_strings(data, np.array([0, len(data)])).validate(full=True)
-        except pa.ArrowInvalid:
-            valid = data.decode(errors="surrogateescape").encode(errors="replace")
-            first_bad = np.flatnonzero(read_only(valid) != read_only(data))[0]
-            raise self._not_utf8(block.first_line + data.count(b"\n", 0, first_bad)) from None
-        return Block(data, block.first_line)
+            yield from whole_lines(self.content(), longest_line, self._without_skipped if self.skip_lines else None)
+        except LineError as error:
+            raise self.error(error.line, error.problem) from None
 
     def _without_skipped(self, block: Block) -> bytes:
         """Blank the skipped lines, so that the others keep their numbers."""
@@ -151,8 +185,5 @@ class InputFile:
                 lines[place] = b" "
         return b"\n".join(lines)
 
-    def too_long(self, line: int) -> InputError:
-        return InputError(f"{self.name}, line {line}: longer than 1 MB; each sentence must be on a line of its own")
-
-    def _not_utf8(self, line: int) -> InputError:
-        return InputError(f"{self.name}, line {line}: not UTF-8 text; save the file as UTF-8 (in Excel, 'CSV UTF-8')")
+    def error(self, line: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, line {line}: {problem}")

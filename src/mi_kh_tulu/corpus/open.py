@@ -2,46 +2,42 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import BinaryIO
 
 from xopen import xopen
 
 from mi_kh_tulu.corpus.base import Corpus
-from mi_kh_tulu.corpus.dialect import format_of
 from mi_kh_tulu.corpus.formats.aligned import Aligned
-from mi_kh_tulu.corpus.formats.delimited import Delimited
-from mi_kh_tulu.corpus.input_file import COMPRESSIONS, InputFile
+from mi_kh_tulu.corpus.formats.table import COMPRESSIONS, FORMATS
+from mi_kh_tulu.corpus.input_file import InputFile
 from mi_kh_tulu.corpus.options import ReadOptions
-from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.corpus.sniff import format_of, refuse_archive, refuse_other_files
 from mi_kh_tulu.files import PathLike, whole_file
 
 
+def parts_of(argument: str, base: Path = Path()) -> list[str]:
+    """`a.en,a.tcy` is two line-aligned files, unless a file in `base` has that very name."""
+    parts = argument.split(",")
+    return parts if len(parts) == 2 and not (base / Path(argument).expanduser()).exists() else [argument]
+
+
 def paths_in(argument: PathLike) -> list[Path]:
-    """`a.en,a.tcy` is two line-aligned files, unless a file has that very name."""
-    whole, parts = Path(argument).expanduser(), str(argument).split(",")
-    return [Path(part).expanduser() for part in parts] if len(parts) == 2 and not whole.exists() else [whole]
+    return [Path(part).expanduser() for part in parts_of(str(argument))]
 
 
 def open_files(files: Sequence[InputFile], options: ReadOptions) -> Corpus:
-    if len(files) == 2:
+    """Several files are line-aligned."""
+    if len(files) > 1:
+        for file in files:
+            refuse_archive(file, head := file.peek())
+            refuse_other_files(file, head, options)
         return Aligned(files, options)
-    if len(files) != 1:
-        raise InputError(f"a corpus is one file, or two line-aligned files, not {len(files)}")
-    match format := format_of(files[0], options):
-        case "parquet":
-            from mi_kh_tulu.corpus.formats.parquet import Parquet
-
-            return Parquet(files[0].name, files, options)
-        case "jsonl":
-            from mi_kh_tulu.corpus.formats.jsonl import JsonLines
-
-            return JsonLines(files[0].name, files, options)
-        case "xlsx":
-            from mi_kh_tulu.corpus.formats.xlsx import Workbook
-
-            return Workbook(files[0].name, files, options)
-    return Delimited(files[0], options, format)
+    format = format_of(files[0], options)
+    module, reader = FORMATS[format].reader.split(".")
+    corpus: Corpus = getattr(import_module(f"{__package__}.formats.{module}"), reader)(files[0], options, format)
+    return corpus
 
 
 @contextmanager

@@ -3,9 +3,11 @@
 import json
 from dataclasses import dataclass, field
 
+from mi_kh_tulu.corpus.formats.table import FORMATS
 from mi_kh_tulu.errors import InputError, unknown
 
-FORMATS = ("tsv", "csv", "text", "jsonl", "parquet", "xlsx")
+LONG_DELIMITERS = (" ||| ", "|||", "||")
+ALL_SHEETS = "*"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +17,7 @@ class ReadOptions:
     format: str | None = None
     delimiter: str | None = None
     columns: tuple[str | int, ...] | None = None
-    """One or two names, in any letter case, or positions from 1."""
+    """Names or dotted paths, in any letter case, or positions from 1."""
     header: bool | None = None
     quoting: bool | None = None
     sheet: str | None = None
@@ -26,11 +28,18 @@ class ReadOptions:
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
             raise InputError(unknown("format", str(self.format), FORMATS))
-        if self.delimiter is not None and (len(self.delimiter.encode()) != 1 or self.delimiter in '"\r\n'):
-            raise InputError(f"the delimiter must be one ASCII character, not {self.delimiter!r}")
-        for name, values in (("columns", self.columns), ("languages", self.languages)):
-            if isinstance(values, str) or (values is not None and len(values) not in (1, 2)):
-                raise InputError(f"{name} must list one or two values, not {values!r}")
+        delimiter = self.delimiter
+        if delimiter is not None and delimiter not in LONG_DELIMITERS:
+            if len(delimiter.encode()) != 1 or delimiter in '"\r\n':
+                raise InputError(f"the delimiter must be one ASCII character, '||' or ' ||| ', not {delimiter!r}")
+        if isinstance(self.columns, str) or (self.columns is not None and not len(self.columns)):
+            raise InputError(f"columns must be a list of names or positions, not {self.columns!r}")
+        if isinstance(self.languages, str) or (self.languages is not None and len(self.languages) not in (1, 2)):
+            raise InputError(f"languages must list one or two values, not {self.languages!r}")
+
+    def option(self, name: str) -> str:
+        """An option's name, as a flag or as in a recipe."""
+        return f"`{name}`" if self.flag_prefix is None else f"--{self.flag_prefix}-{name}"
 
     def spell(self, option: str, value: str | bool | list[str] | list[int]) -> str:
         """An option as the user would type it: as a flag, or as in a recipe."""
@@ -39,4 +48,4 @@ class ReadOptions:
         if isinstance(value, bool):
             return f"--{'' if value else 'no-'}{self.flag_prefix}-{option}"
         text = value if isinstance(value, str) else ",".join(map(str, value))
-        return f"--{self.flag_prefix}-{option} {text if text.replace(',', '').isalnum() else repr(text)}"
+        return f"{self.option(option)} {text if text.replace(',', '').isalnum() else repr(text)}"

@@ -1,68 +1,120 @@
-"""Sentences in Arrow tables, as Parquet, JSON Lines and Python objects give them."""
+"""Rows from Arrow tables and Python objects, as Parquet, Arrow files, XML and corpora in memory give them."""
 
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.corpus.columns import describe, pick_columns
+from mi_kh_tulu.arrays import Array, string_parts
+from mi_kh_tulu.corpus.arrow_values import arrow_leaves
+from mi_kh_tulu.corpus.chunks import Fields, TextChunk
+from mi_kh_tulu.corpus.columns import HEAD_ROWS
+from mi_kh_tulu.corpus.json_parser import JsonError, json_leaves
+from mi_kh_tulu.corpus.keys import with_keys
+from mi_kh_tulu.corpus.leaves import Leaves, strings_of
 from mi_kh_tulu.corpus.options import ReadOptions
+from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
+from mi_kh_tulu.corpus.texts import text_rows, wanted_fields
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.rows import MAX_LINE_BYTES, Rows, byte_lengths
-from mi_kh_tulu.text import language
+from mi_kh_tulu.rows import Rows, TextRows
 
-Field = tuple[str, ...]
-"""A column's name, after that of the object that holds it, as in `("translation", "en")`."""
+Table = pa.Table | pa.RecordBatch
 
 
-def _is_text(kind: pa.DataType) -> bool:
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
-    return kind in (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+def arrow_chunk(table: Table, name: str, lines: Array, options: ReadOptions) -> TextChunk:
+    return TextChunk(partial(_arrow_texts, table, name, lines, options.columns), (table,))
 
 
-def fields_of(schema: pa.Schema) -> dict[Field, bool]:
-    """Each column, and whether it holds text."""
-    fields: dict[Field, bool] = {}
-    for field in schema:
-        if pa.types.is_struct(field.type):
-            fields |= {(field.name, child.name): _is_text(child.type) for child in field.type}
-        else:
-            fields[field.name,] = _is_text(field.type)
-    return fields
+def _arrow_texts(table: Table, name: str, lines: Array, columns: Sequence[str | int] | None) -> tuple[TextRows, Fields]:
+    leaves = arrow_leaves(table, name, lines)
+    return text_rows(leaves, name, lines, wanted_fields(name, columns, leaves.paths))
 
 
-def pick_fields(name: str, fields: dict[Field, bool], options: ReadOptions) -> tuple[list[Field], str]:
-    """The one or two columns to read, and a description of them."""
-    paths, names = list(fields), [path[-1] for path in fields]
-    usable = [position for position, path in enumerate(paths) if fields[path]]
-    nested = [
-        position for position in usable if len(paths[position]) > 1 and paths[position][0].lower() == "translation"
-    ]
-    # A translation object has no order of its own, so English is its source, or else Hindi.
-    nested.sort(key=lambda position: ({"en": 0, "hi": 1}.get(language(names[position]).code, 2), names[position]))
-    picks = pick_columns(name, names, nested or usable, options)
-    return [paths[position] for position in picks], describe(names, picks)
+def choose_fields(name: str, table: Table, options: ReadOptions) -> FieldChoice:
+    """The one or two columns of sentences, from a corpus's first rows."""
+    head = table[:HEAD_ROWS]
+    leaves = arrow_leaves(head, name, range(1, len(head) + 1))  # type: ignore[arg-type]
+    return FieldChoice(name, leaves, leaves.paths, options)
 
 
-def column_at(table: pa.RecordBatch, field: Field) -> Any:
-    column = table.column(field[0])
+def arrow_rows(table: Table, choice: FieldChoice, name: str, lines: Array) -> Rows:
+    return choice.rows(arrow_leaves(table, name, lines), lines)
+
+
+def object_chunk(items: Sequence[Any], name: str, lines: Array, options: ReadOptions) -> TextChunk:
+    """Each item is a row: a string, a mapping, or a sequence of cells."""
+    return TextChunk(partial(_object_texts, items, name, lines, options.columns))
+
+
+def _object_texts(
+    items: Sequence[Any], name: str, lines: Array, columns: Sequence[str | int] | None
+) -> tuple[TextRows, Fields]:
+    leaves = object_leaves(items, name, lines)
+    return text_rows(with_keys(leaves), name, lines, wanted_fields(name, columns, field_paths(leaves)))
+
+
+def object_leaves(items: Sequence[Any], name: str, lines: Array) -> Leaves:
+    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, default=_as_json).encode
+    texts = []
+    for line, item in zip(lines.tolist(), items, strict=True):
+        try:
+            texts.append(encode(item))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"{name}, row {line}: cannot be read as text ({error})") from None
+    data, offsets = string_parts(strings_of(texts))
+    try:
+        return json_leaves(data, offsets[:-1], offsets[1:])
+    except JsonError as error:
+        raise InputError(f"{name}, row {lines[error.row]}: {error.problem}") from None
+
+
+def _as_json(value: Any) -> Any:
+    """Whatever might hold text is opened up. Anything else, such as a date or an image, has none."""
+    if isinstance(value, bytes | bytearray):
+        try:
+            return value.decode()
+        except UnicodeDecodeError:
+            return None
+    for method in ("tolist", "as_py", "model_dump"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, Iterable):
+        return list(value)
+    return {key: part for key, part in getattr(value, "__dict__", {}).items() if not key.startswith("_")}
+
+
+# These go once `memory.py` uses the functions above.
+def fields_of(schema: pa.Schema) -> pa.Schema:
+    return schema
+
+
+def pick_fields(name: str, schema: pa.Schema, options: ReadOptions) -> tuple[list[Any], str]:
+    choice = choose_fields(
+        name,
+        pa.record_batch(
+            [
+                pa.array(["a b c"])
+                if f.type in (pa.string(), pa.large_string())
+                else pa.array([dict.fromkeys(f.type.names, "a b c")])
+                if pa.types.is_struct(f.type)
+                else pa.nulls(1)
+                for f in schema
+            ],
+            names=schema.names,
+        ),
+        options,
+    )
+    return [choice._paths[pick] for pick in choice.picks], choice.description
+
+
+def column_at(table: pa.RecordBatch, field: Any) -> Any:
+    column = table.column(field[0] if field[0] in table.column_names else 0)
     return column.flatten()[column.type.get_field_index(field[1])] if len(field) > 1 else column
 
 
 def rows_of(name: str, columns: list[pa.Array], lines: Array) -> Rows:
-    """Rows from columns of any text type. A missing value is an empty cell."""
-    texts = []
-    for column in columns:
-        if not _is_text(column.type):
-            raise InputError(f"{name}: a column of {column.type} is not text; convert it, or choose other columns")
-        text = column.cast(pa.large_string())
-        text = text.fill_null("") if text.null_count else text
-        try:
-            text.validate(full=True)
-        except pa.ArrowInvalid:
-            raise InputError(f"{name}, rows {lines[0]} to {lines[-1]}: a cell is not UTF-8 text") from None
-        if len(too_long := np.flatnonzero(byte_lengths(text) > MAX_LINE_BYTES)):
-            raise InputError(f"{name}, row {lines[too_long[0]]}: a cell is longer than 1 MB")
-        texts.append(text)
-    return Rows.of(texts, name, lines)
+    return Rows.of([column.cast(pa.large_string()).fill_null("") for column in columns], name, lines)

@@ -1,94 +1,55 @@
-"""JSON Lines, flat or with a `translation` object."""
+"""JSON Lines: one record, of any shape, a line."""
 
-import json
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.json
-
-from mi_kh_tulu.arrays import take
-from mi_kh_tulu.corpus.base import Chunk, Corpus
+from mi_kh_tulu.arrays import Array, read_only
+from mi_kh_tulu.corpus.blocks import Block, line_offsets
+from mi_kh_tulu.corpus.chunks import Chunk, Fields
 from mi_kh_tulu.corpus.columns import HEAD_ROWS
-from mi_kh_tulu.corpus.records import Records, split
-from mi_kh_tulu.corpus.tables import Field, column_at, pick_fields, rows_of
-from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.rows import has_text
+from mi_kh_tulu.corpus.dialect import first_lines
+from mi_kh_tulu.corpus.input_file import InputFile
+from mi_kh_tulu.corpus.json_parser import JsonError, json_leaves
+from mi_kh_tulu.corpus.keys import with_keys
+from mi_kh_tulu.corpus.leaves import Leaves
+from mi_kh_tulu.corpus.lines import LineCorpus
+from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
+from mi_kh_tulu.corpus.texts import LONGEST_ROW, Wanted, text_rows, wanted_fields
+from mi_kh_tulu.rows import TextRows
 
 
-class JsonLines(Corpus):
-    format = "jsonl"
+class JsonLines(LineCorpus):
+    _wanted: Wanted | None = None
 
     def chunks(self) -> Iterator[Chunk]:
-        fields: list[Field] = []
-        for records in split(self.files[0].blocks(), "\n", quoted=False):
-            filled = has_text(records.stored)
-            if not filled.any():
-                continue
-            if not fields:
+        choice = None
+        for block, stored, lines in self._blocks(LONGEST_ROW):
+            leaves = _leaves(self.file, block, stored.offsets)
+            if choice is None and len(leaves):
                 # From many records, since the first may lack a key.
-                head = [self._fields(records, record) for record in np.flatnonzero(filled)[:HEAD_ROWS].tolist()]
-                known = {field: any(found.get(field) for found in head) for record in head for field in record}
-                fields, columns = pick_fields(self.name, known, self.options)
-                self.description = f"JSON Lines, {columns}"
-            # Blank lines point past the parsed rows, at a missing value.
-            parsed = np.where(filled, np.cumsum(filled) - 1, filled.sum())
-            cells = [
-                take(pa.concat_arrays([column, pa.nulls(1, column.type)]), parsed)
-                for column in self._parse(records, np.flatnonzero(filled).tolist(), fields)
-            ]
-            yield Chunk(rows_of(self.name, cells, records.lines), (records.stored,))
+                head = leaves.where(leaves.rows < leaves.rows[0] + HEAD_ROWS)
+                choice = FieldChoice(self.name, head, field_paths(head), self.options)
+                self.description, self.choices = f"JSON Lines, {choice.description}", [choice]
+            if choice:
+                yield Chunk(choice.rows(leaves, lines, unit="line", needs_all=True), (stored,))
 
-    def _object(self, records: Records, record: int) -> dict[str, Any]:
-        try:
-            value = json.loads(records.block.data[records.offsets[record] : records.offsets[record + 1]])
-        except (ValueError, RecursionError) as error:
-            raise self._error(records, record, f"not one whole JSON object ({getattr(error, 'msg', error)})") from None
-        if not isinstance(value, dict):
-            raise self._error(records, record, "not a JSON object; JSON Lines has one object on each line")
-        return value
+    def _parser(self) -> Callable[[Block, Array, Array], tuple[TextRows, Fields]]:
+        self.description = "JSON Lines"
+        if self._wanted is None:
+            paths = []
+            if any(isinstance(column, int) for column in self.options.columns or ()):
+                start = first_lines(self.file)
+                paths = field_paths(_leaves(self.file, Block(start, 1), line_offsets(start)))
+            self._wanted = wanted_fields(self.name, self.options.columns, paths)
+        return partial(_texts, self.file, self._wanted)
 
-    def _fields(self, records: Records, record: int) -> dict[Field, bool]:
-        cells: dict[Field, Any] = {}
-        for key, value in self._object(records, record).items():
-            cells |= {(key, k): v for k, v in value.items()} if isinstance(value, dict) else {(key,): value}
-        return {field: isinstance(value, str | None) for field, value in cells.items()}
 
-    def _parse(self, records: Records, filled: list[int], fields: list[Field]) -> list[pa.Array]:
-        # With a stated schema, Arrow cannot take a sentence for a date.
-        children: dict[str, list[str]] = {}
-        for field in fields:
-            children.setdefault(field[0], []).extend(field[1:])
-        text = pa.large_string()
-        schema = pa.schema(
-            {key: pa.struct(dict.fromkeys(inner, text)) if inner else text for key, inner in children.items()}
-        )
-        try:
-            table = pyarrow.json.read_json(
-                pa.BufferReader(records.block.data),
-                pyarrow.json.ReadOptions(use_threads=False, block_size=len(records.block.data) + 1),
-                pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore"),
-            )
-            if len(table) != len(filled):
-                raise pa.ArrowInvalid("the objects are not one to a line")
-        except pa.ArrowInvalid as error:
-            for record in filled:
-                self._check(records, record, fields)
-            raise InputError(f"{self.name}, lines {records.lines[0]} to {records.lines[-1]}: {error}") from None
-        columns = [column_at(table.combine_chunks().to_batches()[0], field) for field in fields]
-        # A null is an empty cell, but a missing key could hide text under another name.
-        for column in (column for column in columns if column.null_count):
-            for row in np.flatnonzero(column.is_null()):
-                self._check(records, filled[row], fields)
-        return columns
+def _leaves(file: InputFile, block: Block, offsets: Array) -> Leaves:
+    try:
+        return json_leaves(read_only(block.data), offsets[:-1], offsets[1:])
+    except JsonError as error:
+        raise file.error(block.first_line + error.row, error.problem) from None
 
-    def _check(self, records: Records, record: int, fields: list[Field]) -> None:
-        found = self._fields(records, record)
-        for field in fields:
-            if not found.get(field):
-                problem = "is not a string" if field in found else "is missing"
-                raise self._error(records, record, f"{'.'.join(field)!r} {problem}")
 
-    def _error(self, records: Records, record: int, problem: str) -> InputError:
-        return InputError(f"{self.name}, line {records.lines[record]}: {problem}")
+def _texts(file: InputFile, wanted: Wanted, block: Block, offsets: Array, lines: Array) -> tuple[TextRows, Fields]:
+    return text_rows(with_keys(_leaves(file, block, offsets)), file.name, lines, wanted)

@@ -1,0 +1,65 @@
+"""The one or two chosen fields of records, as columns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.corpus.columns import HEAD_ROWS, Choice
+from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, dotted, gathered, numbered
+from mi_kh_tulu.corpus.options import ReadOptions
+from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.rows import MAX_LINE_BYTES, Rows
+from mi_kh_tulu.text import language
+
+_MOST_FIELDS = 1000
+
+
+def field_paths(leaves: Leaves) -> list[FieldPath]:
+    """The fields that hold a value, in the order in which they first come."""
+    return leaves.paths_among(slice(None))
+
+
+def _sample(leaves: Leaves, path: FieldPath) -> list[str]:
+    values = leaves.where(leaves.by_field(path.__eq__) & (leaves.ends > leaves.starts))
+    return values[:HEAD_ROWS].strings().to_pylist()  # type: ignore[no-any-return]
+
+
+def _name(path: FieldPath) -> str:
+    return "" if not path or path[-1].startswith(numbered(0)[:-1]) else path[-1]
+
+
+class FieldChoice(Choice):
+    def __init__(self, name: str, head: Leaves, paths: Sequence[FieldPath], options: ReadOptions) -> None:
+        self._paths = paths = list(paths[:_MOST_FIELDS])
+        nested = [place for place, path in enumerate(paths) if len(path) > 1 and path[-2].lower() == "translation"]
+        # A translation object has no order of its own, so English is its source, or else Hindi.
+        nested.sort(key=lambda place: ({"en": 0, "hi": 1}.get(language(paths[place][-1]).code, 2), paths[place]))
+        samples = [_sample(head, path) for path in paths]
+        super().__init__(name, list(map(_name, paths)), samples, options, nested or None, list(map(dotted, paths)))
+
+    def rows(self, leaves: Leaves, lines: Array, *, unit: str = "row", needs_all: bool = False) -> Rows:
+        """With `needs_all`, a record that lacks a chosen field is an error: its text may be under another name."""
+        for path in field_paths(leaves)[:_MOST_FIELDS]:
+            if path not in self._paths and len(self._paths) < _MOST_FIELDS:
+                self._paths.append(path)
+                self.add_column(_name(path))
+        self.watch(lambda column: _sample(leaves, self._paths[column]))
+        columns = [self._column(leaves, self._paths[pick], lines, unit, needs_all) for pick in self.picks]
+        return Rows.of(columns, self.corpus, lines)
+
+    def _column(self, leaves: Leaves, path: FieldPath, lines: Array, unit: str, needs_all: bool) -> pa.Array:
+        values = leaves.where(leaves.by_field(path.__eq__))
+        counts = np.bincount(values.rows, minlength=len(lines))
+        faults = {
+            "has several values, but a pair needs one": np.flatnonzero(counts > 1),
+            "is longer than 1 MB": values.rows[values.ends - values.starts > MAX_LINE_BYTES],
+            "is missing": leaves.rows[counts[leaves.rows] == 0] if needs_all else [],
+        }
+        for fault, rows in faults.items():
+            if len(rows):
+                raise InputError(f"{self.corpus}, {unit} {lines[rows[0]]}: {dotted(path)!r} {fault}")
+        starts, ends = np.zeros((2, len(lines)), np.int64)
+        starts[values.rows], ends[values.rows] = values.starts, values.ends
+        return gathered(values.data, starts, ends)
