@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -83,7 +84,7 @@ def _texts(array: pa.Array, path: FieldPath, rows: Array) -> Leaves:
 def _readable(array: pa.Array, path: FieldPath, rows: Array) -> Leaves:
     """Some writers store text as plain bytes. Audio and images give themselves away at once."""
     data, offsets = string_parts(array)
-    cells = [read_only(data[start:end].data) for start, end in zip(offsets, offsets[1:], strict=False)]
+    cells = [read_only(data[start:end].data) for start, end in pairwise(offsets)]
     is_text = np.array([cell[:_SNIFFED_BYTES].all() and is_utf8(cell) for cell in cells], np.bool_)
     return Leaves.of(array, rows, path).where(is_text & (_as_numpy(array.is_valid()) > 0))
 

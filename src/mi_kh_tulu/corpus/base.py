@@ -66,9 +66,9 @@ class Corpus(ABC):
         return list(dict.fromkeys(name for choice in self.choices for name in choice.passed_over))
 
     @property
-    def languages(self) -> tuple[str, ...] | None:
+    def languages(self) -> tuple[str | None, ...]:
         """After `chunks`: the language of each chosen column, if stated or named in the file."""
-        return self.options.languages or (self.choices[0].languages if self.choices else None)
+        return self.options.languages or (self.choices[0].languages if self.choices else ())
 
     def read_all(self) -> Rows:
         parts = [chunk.rows for chunk in self.chunks()]

@@ -31,7 +31,7 @@ class Choice:
         paths: Sequence[str] | None = None,
     ) -> None:
         self.corpus, self._names, self._samples, self._options = corpus, list(names), samples, options
-        self._paths = paths or names
+        self._full_names = paths or names
         self._contents = list(map(content_of, names, samples))
         self._codes = [language(label).code for label in options.languages or ()]
         given = tuple(map(self._find, options.columns or ()))
@@ -54,9 +54,9 @@ class Choice:
         return [self._names[column] or numbered(column) for column in others if column not in self.picks]
 
     @property
-    def languages(self) -> tuple[str, ...] | None:
+    def languages(self) -> tuple[str | None, ...]:
         named = [vocabulary.language_in(self._names[column]) for column in self.picks]
-        return tuple(known.code for known in named if known) if all(named) else None
+        return tuple(known.code if known else None for known in named)
 
     @property
     def empty(self) -> list[int]:
@@ -79,12 +79,12 @@ class Choice:
                 raise InputError(f"{self.corpus} has no column {column}: its columns are numbered 1 to {count}")
             return column - 1
         wanted = column.strip().lower()
-        matching = [n for n, path in enumerate(self._paths) if path.lower() == wanted] or [
-            n for n, name in enumerate(self._names) if name.lower() == wanted
-        ]
+        paths = [path.lower() for path in self._full_names]
+        matching = [n for n, path in enumerate(paths) if path == wanted]
+        matching = matching or [n for n, path in enumerate(paths) if f".{wanted}." in f".{path}." and "." in path]
         if len(matching) != 1:
-            known = filter(None, self._names)
-            problem = f"two columns are named {column!r}" if matching else unknown("column", column, known)
+            several = f"{column!r} names several columns ({', '.join(self._full_names[n] for n in matching)})"
+            problem = several if matching else unknown("column", column, filter(None, self._names))
             raise InputError(f"{self.corpus}: {problem}")
         return matching[0]
 

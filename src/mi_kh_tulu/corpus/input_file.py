@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import os
+import secrets
 import sys
 import tempfile
 import weakref
@@ -55,7 +56,8 @@ class InputFile:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pipe stays behind. What has been read from it still needs its name."""
-        return self.__dict__ | {"_stream": None, "_peeked": b"", "_unread": None, "_streamed": None}
+        left_behind = {"_stream": None, "_peeked": b"", "_unread": None, "_streamed": None}
+        return self.__dict__ | left_behind | {"path": self.path.absolute() if self.is_local else self.path}
 
     def _located(self) -> tuple[Any, str]:
         from fsspec.core import url_to_fs
@@ -98,6 +100,17 @@ class InputFile:
             with self.reading(), self.open() as stream:
                 self._size = stream.seek(0, os.SEEK_END)
         return self._size or 0
+
+    @property
+    def version(self) -> str:
+        """Changes when the file does. A pipe is never the same twice."""
+        if self.is_stream:
+            return secrets.token_hex()
+        with self.reading():
+            if self.is_local:
+                return f"{self.path.stat().st_size} {self.path.stat().st_mtime_ns}"
+            filesystem, path = self._located()
+            return str(filesystem.ukey(path))
 
     @property
     def is_seekable(self) -> bool:

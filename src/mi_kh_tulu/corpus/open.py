@@ -1,6 +1,6 @@
 """Choose the reader for one or two files, and write files as their names ask."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -17,14 +17,16 @@ from mi_kh_tulu.corpus.sniff import format_of, refuse_archive, refuse_other_file
 from mi_kh_tulu.files import PathLike, whole_file
 
 
-def parts_of(argument: str, base: Path = Path()) -> list[str]:
-    """`a.en,a.tcy` is two line-aligned files, unless a file in `base` has that very name."""
+def file_names_in(argument: str, exists: Callable[[str], bool]) -> list[str]:
+    """`a.en,a.tcy` is two line-aligned files, unless a file has that very name."""
     parts = argument.split(",")
-    return parts if len(parts) == 2 and not (base / Path(argument).expanduser()).exists() else [argument]
+    return parts if len(parts) == 2 and not exists(argument) else [argument]
 
 
 def paths_in(argument: PathLike) -> list[Path]:
-    return [Path(part).expanduser() for part in parts_of(str(argument))]
+    return [
+        Path(part).expanduser() for part in file_names_in(str(argument), lambda name: Path(name).expanduser().exists())
+    ]
 
 
 def open_files(files: Sequence[InputFile], options: ReadOptions) -> Corpus:

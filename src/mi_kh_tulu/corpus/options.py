@@ -29,9 +29,9 @@ class ReadOptions:
         if self.format not in (None, *FORMATS):
             raise InputError(unknown("format", str(self.format), FORMATS))
         delimiter = self.delimiter
-        if delimiter is not None and delimiter not in LONG_DELIMITERS:
-            if len(delimiter.encode()) != 1 or delimiter in '"\r\n':
-                raise InputError(f"the delimiter must be one ASCII character, '||' or ' ||| ', not {delimiter!r}")
+        is_character = delimiter is None or (len(delimiter.encode()) == 1 and delimiter not in '"\r\n')
+        if not is_character and delimiter not in LONG_DELIMITERS:
+            raise InputError(f"the delimiter must be one ASCII character, '||' or ' ||| ', not {delimiter!r}")
         if isinstance(self.columns, str) or (self.columns is not None and not len(self.columns)):
             raise InputError(f"columns must be a list of names or positions, not {self.columns!r}")
         if isinstance(self.languages, str) or (self.languages is not None and len(self.languages) not in (1, 2)):

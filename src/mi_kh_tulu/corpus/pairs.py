@@ -30,14 +30,29 @@ def _name(path: FieldPath) -> str:
     return "" if not path or path[-1].startswith(numbered(0)[:-1]) else path[-1]
 
 
+def _translations(paths: Sequence[FieldPath]) -> list[FieldPath]:
+    """A translation object has no order of its own, so English is its source, or else Hindi."""
+    nested = [path for path in paths if len(path) > 1 and path[-2].lower() == "translation"]
+    return sorted(nested, key=lambda path: ({"en": 0, "hi": 1}.get(language(path[-1]).code, 2), path))
+
+
 class FieldChoice(Choice):
-    def __init__(self, name: str, head: Leaves, paths: Sequence[FieldPath], options: ReadOptions) -> None:
+    def __init__(
+        self,
+        name: str,
+        head: Leaves,
+        paths: Sequence[FieldPath],
+        options: ReadOptions,
+        preferred: Sequence[FieldPath] = (),
+    ) -> None:
         self._paths = paths = list(paths[:_MOST_FIELDS])
-        nested = [place for place, path in enumerate(paths) if len(path) > 1 and path[-2].lower() == "translation"]
-        # A translation object has no order of its own, so English is its source, or else Hindi.
-        nested.sort(key=lambda place: ({"en": 0, "hi": 1}.get(language(paths[place][-1]).code, 2), paths[place]))
+        among = [paths.index(path) for path in preferred or _translations(paths)]
         samples = [_sample(head, path) for path in paths]
-        super().__init__(name, list(map(_name, paths)), samples, options, nested or None, list(map(dotted, paths)))
+        super().__init__(name, list(map(_name, paths)), samples, options, among or None, list(map(dotted, paths)))
+
+    @property
+    def picked(self) -> list[FieldPath]:
+        return [self._paths[pick] for pick in self.picks]
 
     def rows(self, leaves: Leaves, lines: Array, *, unit: str = "row", needs_all: bool = False) -> Rows:
         """With `needs_all`, a record that lacks a chosen field is an error: its text may be under another name."""
@@ -46,7 +61,7 @@ class FieldChoice(Choice):
                 self._paths.append(path)
                 self.add_column(_name(path))
         self.watch(lambda column: _sample(leaves, self._paths[column]))
-        columns = [self._column(leaves, self._paths[pick], lines, unit, needs_all) for pick in self.picks]
+        columns = [self._column(leaves, path, lines, unit, needs_all) for path in self.picked]
         return Rows.of(columns, self.corpus, lines)
 
     def _column(self, leaves: Leaves, path: FieldPath, lines: Array, unit: str, needs_all: bool) -> pa.Array:

@@ -36,10 +36,9 @@ class Aligned(Corpus):
         self.description = f"{'two' if len(files) == 2 else len(files)} line-aligned files"
 
     @property
-    def languages(self) -> tuple[str, ...] | None:
+    def languages(self) -> tuple[str | None, ...]:
         named = [named_language(suffix_of(file.name)[1:] or PurePath(file.name).name) for file in self.files]
-        found = tuple(known.code for known in named[:: self._order] if known)
-        return self.options.languages or (found if all(named) else None)
+        return self.options.languages or tuple(known.code if known else None for known in named[:: self._order])
 
     def chunks(self) -> Iterator[Chunk]:
         is_pair = len(self.files) == len(self.options.languages or "12") == 2
