@@ -121,7 +121,7 @@ def _tell_provenance(leaves: Leaves, sources: Array, depth: int) -> Array:
         return np.bincount(objects, is_kind)[objects[sources]] - is_kind[sources]  # type: ignore[no-any-return]
 
     languages = count(_Sibling.LANGUAGE)
-    is_abbreviated = leaves[sources].by_field(lambda path: path[-1].strip().lower() == "src")
+    is_abbreviated = leaves[sources].by_field(lambda path: names.words_of("".join(path[-1:])) == ("src",))
     has_other_source = (count(_Sibling.SOURCE) > 0) & ~is_abbreviated
     has_only_body = (count(_Sibling.BODY) > 0) & (count(_Sibling.TARGET) + languages == 0)
     return (count(_Sibling.OPPOSITE) == 0) & (has_other_source | (languages > 1) | has_only_body)  # type: ignore[no-any-return]
