@@ -1,25 +1,25 @@
 """Every command, Python function and input format, at two sizes ten times apart. Prints Markdown tables.
 
-Usage: breadth.py [formats] [objects] [commands]
+Usage: breadth.py [commands] [formats] [objects] [extremes] [cluster]
 """
 
-import csv
-import json
 import os
 import random
 import shutil
 import sys
 import time
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
+from layouts import LAYOUTS
 from timing import COMMAND, heading, row, timed
 from workloads import ROOT, WORK, edited, files, rows, write_tsv
 
-SIZES = (30_000, 300_000)
+SIZES = (5_000, 50_000)
 SHAPE = "news"
 FOLDER = WORK / "breadth"
-POLICIES = ("published", "strict")
+# These go through the same code as a layout that is timed.
+UNTIMED = ("reversed.tsv", "plain.csv", "sharegpt.jsonl", "dpo.jsonl", "alpaca.jsonl", "sentences.jsonl", "array.json")
 
 
 @cache
@@ -27,41 +27,30 @@ def pairs(size):
     return list(islice(rows(SHAPE, 0), size))
 
 
-def saved(size, kind):
-    """The training rows in one format, as a `--train` argument."""
-    import openpyxl
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-    from xopen import xopen
+def test_set():
+    return files(SHAPE, SIZES[0], 1000)[1]
 
-    path = FOLDER / f"{size}.{kind}"
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    if kind == "en,hi":
-        sides = [
-            write_tsv(FOLDER / f"{size}.{code}", (pair[n : n + 1] for pair in pairs(size)))
-            for n, code in enumerate(("en", "hi"))
-        ]
-        return ",".join(map(str, sides))
-    if path.exists():
-        return path
-    if kind == "parquet":
-        pq.write_table(pa.table(dict(zip(("source", "target"), zip(*pairs(size), strict=True), strict=True))), path)
-    elif kind == "xlsx":
-        sheet = (book := openpyxl.Workbook(write_only=True)).create_sheet()
-        for pair in pairs(size):
-            sheet.append(pair)
-        book.save(path)
-    else:
-        with xopen(path, "wt", newline="", compresslevel=1) as file:
-            if kind in ("csv", "quoted.tsv"):
-                csv.writer(file, delimiter="," if kind == "csv" else "\t").writerows(pairs(size))
-            elif kind == "jsonl":
-                file.writelines(
-                    json.dumps({"translation": {"en": s, "hi": t}}, ensure_ascii=False) + "\n" for s, t in pairs(size)
-                )
-            else:
-                file.writelines(("\t".join(pair) if "tsv" in kind else pair[1]) + "\n" for pair in pairs(size))
-    return path
+
+def fresh(name):
+    shutil.rmtree(FOLDER / name, ignore_errors=True)
+    return FOLDER / name
+
+
+@cache
+def saved(size, layout):
+    """The training rows in one layout, as a `--train` argument."""
+    folder = fresh(f"{size}-{layout}")
+    folder.mkdir(parents=True)
+    return LAYOUTS[layout](folder / layout, pairs(size))
+
+
+@cache
+def index():
+    from mi_kh_tulu import LeakIndex
+
+    built = LeakIndex(test_set())
+    built.check(pairs(1000)), built.clean(pairs(1000))  # Loads the compiled code.
+    return built
 
 
 def at_both_sizes(seconds_at):
@@ -79,51 +68,124 @@ def call_seconds(function, *arguments, **options):
 
 
 def formats():
-    heading("Format", "`check`, `published`", "`check`, `strict`", "`clean`, `strict`")
-    test = files(SHAPE, SIZES[0], 1000)[1]
-    for kind in (
-        "tsv",
-        "-",
-        "quoted.tsv",
-        "csv",
-        "en,hi",
-        "txt",
-        "jsonl",
-        "parquet",
-        "tsv.gz",
-        "tsv.zst",
-        "tsv.xz",
-        "xlsx",
-    ):
-        out = f"{FOLDER}/out.en,{FOLDER}/out.hi" if kind == "en,hi" else FOLDER / f"out.{kind.replace('-', 'tsv')}"
+    heading("Layout", "`check`", "`clean`, larger size", "`check` in Python", "`clean` in Python")
+    for layout in ("-", *(name for name in LAYOUTS if name not in UNTIMED)):
+        train = partial(saved, layout="plain.tsv" if layout == "-" else layout)
 
-        def seconds(size, *job, kind=kind):
-            train, stdin = ("-", saved(size, "tsv")) if kind == "-" else (saved(size, kind), None)
-            return command_seconds(*job, "--train", train, "--test", test, stdin=stdin)
+        def command(size, *job, train=train, is_piped=layout == "-"):
+            given, stdin = ("-", train(size)) if is_piped else (train(size), None)
+            return command_seconds(*job, "--train", given, "--test", test_set(), stdin=stdin)
 
-        jobs = [*(("check", "--policy", policy) for policy in POLICIES), ("clean", "--out", out)]
-        row(f"`{kind}`", *(at_both_sizes(lambda size, job=job: seconds(size, *job)) for job in jobs))
+        jobs = () if layout == "-" else (index().check, lambda train: index().clean(train, f"{fresh('out')}/"))
+        row(
+            f"`{layout}`",
+            at_both_sizes(lambda size, command=command: command(size, "check")),
+            f"{command(SIZES[1], 'clean', '--out', str(fresh('out')) + '/'):.2f}",
+            *([at_both_sizes(lambda n, job=job, train=train: call_seconds(job, train(n))) for job in jobs] or ["", ""]),
+        )
 
 
 def objects():
     import datasets
     import pandas as pd
 
-    from mi_kh_tulu import LeakIndex
+    def frame(size):
+        return pd.DataFrame(pairs(size), columns=["source", "target"])
 
-    heading("In Python", "`check`, `published`", "`check`, `strict`", "`clean`, `strict`")
-    published, strict = (LeakIndex(files(SHAPE, SIZES[0], 1000)[1], policy=policy) for policy in POLICIES)
-    strict.check(pairs(1000))
+    def dataset(size):
+        return datasets.load_from_disk(saved(size, "save_to_disk"))
+
     kinds = {
-        "path": lambda size: saved(size, "tsv"),
         "list of pairs": pairs,
-        "pandas frame": lambda size: pd.DataFrame(pairs(size)),
-        "`Dataset`": lambda size: datasets.Dataset.from_pandas(pd.DataFrame(pairs(size), columns=["source", "target"])),
+        "list of chat records": lambda size: dataset(size).to_list(),
+        "pandas frame": frame,
+        "`Dataset`": dataset,
+        "shuffled `Dataset`": lambda size: dataset(size).shuffle(seed=0, keep_in_memory=True),
+        "filtered `Dataset`": lambda size: dataset(size).filter(lambda _, n: n % 10, True, keep_in_memory=True),
     }
+    heading("In Python", "`check`", "`clean`")
     for name, corpus in kinds.items():
-        out = [FOLDER / "out.tsv"] * (name == "path")
-        jobs = [(published.check, []), (strict.check, []), (strict.clean, out)]
-        row(name, *(at_both_sizes(lambda size, j=job, c=corpus: call_seconds(j[0], c(size), *j[1])) for job in jobs))
+        jobs = index().check, index().clean
+        row(name, *(at_both_sizes(lambda size, job=job, c=corpus: call_seconds(job, c(size))) for job in jobs))
+    lazily = (
+        lambda data: index().check(data.to_iterable_dataset()),
+        lambda data: sum(1 for _ in index().clean(data.to_iterable_dataset()).kept),
+    )
+    row("`IterableDataset`", *(at_both_sizes(lambda size, j=job: call_seconds(j, dataset(size))) for job in lazily))
+    masked = partial(datasets.Dataset.filter, function=index().keep_mask, batched=True, keep_in_memory=True)
+    row("`Dataset.filter` with `keep_mask`", "", at_both_sizes(lambda size: call_seconds(masked, dataset(size))))
+
+
+def _heavy_parquet(kind, count):
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    path, rng = FOLDER / f"{kind}-{count}.parquet", random.Random(0)
+    if not path.exists():
+        sentences = [source for source, _ in pairs(SIZES[0])]
+        if kind == "audio":
+            heavy = [rng.randbytes(200_000) for _ in range(count)]
+        else:
+            heavy = [" ".join(rng.choices(sentences, k=2000)) for _ in range(count)]
+        pq.write_table(pa.table({"text": sentences[:count], kind: heavy}), path)
+    return path
+
+
+def _small_files(count):
+    folder = fresh(f"small-{count}")
+    for number in range(count):
+        write_tsv(folder / f"{number}.tsv", pairs(SIZES[1])[20 * number : 20 * number + 20])
+    return folder
+
+
+def _blank_lines(count):
+    path = FOLDER / f"blank-{count}.txt"
+    path.write_text("One sentence.\n" + "\n" * count)
+    return path
+
+
+def extremes():
+    """Inputs on which memory or a fixed cost, and not the scan, could decide."""
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    cases = {
+        "Parquet with 200 KB of audio a row, 300 / 3,000 rows": (partial(_heavy_parquet, "audio"), 300),
+        "Parquet with 200 KB of text a row, 150 / 1,500 rows": (partial(_heavy_parquet, "document"), 150),
+        "2 / 20 million blank lines": (_blank_lines, 2_000_000),
+        "200 / 2,000 files of 20 rows": (_small_files, 200),
+    }
+    heading("Input", "`check`", "`clean`, larger size")
+    for name, (make, size) in cases.items():
+        trains = [("--train", make(count), "--test", test_set()) for count in (size, 10 * size)]
+        checks = " / ".join(str(timed(COMMAND, "check", *train, runs=1)) for train in trains)
+        row(name, checks, timed(COMMAND, "clean", *trains[1], "--out", f"{fresh('out')}/", runs=1))
+    train, test = files(SHAPE, SIZES[0], 300_000)
+    row("A test set of 300,000 rows", timed(COMMAND, "check", "--train", train, "--test", test, runs=1), "")
+
+
+def cluster():
+    """CPU seconds of the client and of the workers, once all have loaded their code."""
+    import distributed
+    import psutil
+
+    folder = fresh("shards")
+    folder.mkdir(parents=True)
+    for number in range(16):
+        shutil.copy(saved(SIZES[1], "messages.jsonl"), folder / f"{number}.jsonl")
+    large = FOLDER / "large.jsonl"
+    large.write_bytes(b"".join(shard.read_bytes() for shard in folder.iterdir()))
+    heading(f"On Dask, {large.stat().st_size / 1e6:.0f} MB", "Workers", "Client with scheduler", "Its share")
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as dask:
+        processes, scheduler = [psutil.Process(w.pid) for w in dask.workers.values()], dask.scheduler_address
+        jobs = {"check": index().check, "clean": lambda *given, **how: index().clean(*given, f"{fresh('out')}/", **how)}
+        for job in jobs.values():
+            job(saved(SIZES[1], "shards"), scheduler=scheduler)
+        for name, job in jobs.items():
+            for kind, train in (("16 shards", folder), ("one file", large)):
+                before = sum(sum(process.cpu_times()[:2]) for process in processes), time.process_time()
+                job(train, scheduler=scheduler)
+                theirs = sum(sum(process.cpu_times()[:2]) for process in processes) - before[0]
+                ours = time.process_time() - before[1]
+                row(f"`{name}`, {kind}", f"{theirs:.2f}", f"{ours:.2f}", f"{ours / (ours + theirs):.1%}")
 
 
 def commands():
@@ -146,13 +208,12 @@ def commands():
         (folder / "release.toml").write_text(f'policy = "{policy}"\n{config}')
         return folder
 
-    def fresh(name):
+    def empty_repo():
         hub.reset()
-        shutil.rmtree(FOLDER / name, ignore_errors=True)
-        return FOLDER / name
+        return hub.repo_id
 
     def scored(size):
-        train, test = files(SHAPE, size, size // 30)
+        train, test = files(SHAPE, size, size // 10)
         rng, references = random.Random(0), [line.split("\t") for line in test.read_text("utf-8").splitlines()]
         return test, write_tsv(FOLDER / "hyp.txt", (edited(rng, pair[::-1])[:1] for pair in references)), train
 
@@ -185,10 +246,10 @@ def commands():
             lambda n: ("init", fresh("adopted"), "--from", release(n)),
             lambda n: (lambda folder: mi_kh_tulu.init(folder, source=release(n)), fresh("adopted")),
         ),
-        "`score`, 1,000 / 10,000 test rows": (score_arguments, lambda n: (mi_kh_tulu.score, *scored(n))),
+        "`score`, 500 / 5,000 test rows": (score_arguments, lambda n: (mi_kh_tulu.score, *scored(n))),
         "`push`, to a loopback Hub": (
-            lambda n: ("push", release(n), "--yes", "--repo", fresh("hub") and hub.repo_id),
-            lambda n: (mi_kh_tulu.push, release(n), fresh("hub") and hub.repo_id),
+            lambda n: ("push", release(n), "--yes", "--repo", empty_repo()),
+            lambda n: (mi_kh_tulu.push, release(n), empty_repo()),
         ),
     }
     heading("Job", "Command", "Python function")
@@ -210,6 +271,13 @@ def commands():
 
 if __name__ == "__main__":
     print(f"Seconds for {SIZES[0]:,} / {SIZES[1]:,} training rows.")
-    parts = {"formats": formats, "commands": commands, "objects": objects}  # The Hub's address is read on import.
-    for part in (name for name in parts if name in (sys.argv[1:] or parts)):
-        parts[part]()
+    parts = (
+        commands,
+        formats,
+        objects,
+        extremes,
+        cluster,
+    )  # The first sets the Hub's address, which is read on import.
+    for part in parts:
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()

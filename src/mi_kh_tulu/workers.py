@@ -23,8 +23,7 @@ _thread = threading.local()
 @dataclass(frozen=True)
 class Workers:
     submit: Callable[..., Any]
-    shared: Any
-    """The first argument of every job, which a cluster is sent only once."""
+    """Starts `method(shared, *arguments)`, and returns its future. A cluster is sent `shared` only once."""
     count: int
     cluster: Any = None
 
@@ -32,7 +31,7 @@ class Workers:
         """Each job's first item and result, in order. Jobs are drawn only as workers free up, so memory stays flat."""
         running: deque[tuple[Any, Any]] = deque()
         for job in jobs:
-            running.append((job[0], self.submit(method, self.shared, *job)))
+            running.append((job[0], self.submit(method, *job)))
             if len(running) >= 2 * self.count:
                 first, future = running.popleft()
                 yield first, future.result()
@@ -65,7 +64,7 @@ def _threads(shared: Any) -> Iterator[Workers]:
     cancelled = threading.Event()
     pool = ThreadPoolExecutor(count, initializer=lambda: setattr(_thread, "cancelled", cancelled))
     try:
-        yield Workers(pool.submit, shared, count)
+        yield Workers(lambda method, *arguments: pool.submit(method, shared, *arguments), count)
     finally:
         cancelled.set()
         pool.shutdown(cancel_futures=True)
@@ -80,15 +79,19 @@ def _cluster(shared: Any, scheduler: str) -> Iterator[Workers]:
     except (OSError, ValueError, distributed.exceptions.WorkerStartTimeoutError) as error:
         raise InputError(f"no Dask scheduler with workers at {scheduler}: {error}") from error
 
-    def submit(function: Callable[..., Any], *arguments: Any) -> Any:
-        return client.submit(function, *arguments, pure=False)
+    def submit(method: Callable[..., Any], *arguments: Any) -> Any:
+        return client.submit(_run, method, on_workers, pickle.dumps(arguments), pure=False)
 
-    with client:
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
         # A task rather than scattered data, so that Dask can make it again if its worker dies.
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            on_workers = submit(pickle.loads, pickle.dumps(shared))
+        on_workers = client.submit(pickle.loads, pickle.dumps(shared), pure=False)
         try:
-            yield Workers(submit, on_workers, sum(client.nthreads().values()), client)
+            yield Workers(submit, sum(client.nthreads().values()), client)
         except distributed.KilledWorker as error:
             raise InputError(f"several workers died on the same job, perhaps for want of memory: {error}") from error
+
+
+def _run(method: Callable[..., Result], shared: Any, arguments: bytes) -> Result:
+    """The arguments travel as bytes, which Dask does not search for tasks."""
+    return method(shared, *pickle.loads(arguments))

@@ -1,8 +1,10 @@
 import difflib
 import gzip
 import hashlib
+import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,13 +13,14 @@ import baseline
 import datasets
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import workloads
 from helpers import log, pairs, process, require_corpora, snapshot, tsv, write
 from speed import findings
 
-from mi_kh_tulu import Input, InputError, LeakIndex, Policy, check
-from mi_kh_tulu.checking import leak_index
+from mi_kh_tulu import Input, InputError, LeakIndex, Policy, check, clean
+from mi_kh_tulu.checking import evaluation
 
 ROWS = pairs(200)
 TRAIN, TEST = ROWS[:100], [ROWS[150], ROWS[7], (ROWS[9][0] + " x", ROWS[151][1])]
@@ -88,9 +91,63 @@ def test_an_index_serves_many_corpora():
     assert index.check([ROWS[160:], TRAIN]).by_train_file == {"<train 1>": 0, "<train 2>": 2}
 
 
-def test_file_names_in_a_list_are_never_taken_for_sentences():
-    with pytest.raises(InputError, match=r"typo\.tsv: no such file"):
-        check([str(write("train.tsv", TRAIN)), "typo.tsv"], TEST)
+def test_file_names_in_a_list_are_never_taken_for_sentences(sample):
+    write("other.tsv", TEST), write("plain", TEST), write("water/a.tsv", TRAIN)
+    for names in (["sample", "other.tsv"], ("sample", "plain"), Input(["sample", "*.tsv"]), Path().glob("*.tsv")):
+        assert len(check(TRAIN, names).leaks) == 2
+    for names in (["other.tsv", "typo.tsv"], ["sample", "typo"], ["typo.en", "typo.hi"], ["no/such.thing"]):
+        with pytest.raises(InputError, match="no such file"):
+            check(names, TEST)
+    assert check(["fire", "water", "earth"], [("water",)]).leaking == [0]
+
+
+def test_the_result_says_what_was_checked(cli):
+    document = f"{' '.join(source for source, _ in ROWS[100:140])}. {ROWS[7][0]}. {ROWS[141][0]}"
+    write("train.jsonl", [json.dumps({"turns": [{"role": "user", "content": document}], "answer": ROWS[9][0]})])
+    write("a.tsv", TEST), write("b.tsv", [("Yes", "ಅ"), ROWS[160]])
+    run = cli("check", "--train", "train.jsonl", "--test", "a.tsv", "b.tsv", "--log", "log.jsonl")
+    result = check("train.jsonl", ["a.tsv", "b.tsv"])
+    assert run.out.startswith("2 of 5 test rows leak (40.0%): 1 copy and 1 similar")
+    assert re.search(r"a\.tsv +3 +1 +1 +0\nb\.tsv +2 +0 +0 +1\n", run.out)
+    for text in (run.out, repr(result)):
+        assert "turns.content" in text
+        assert "Too short to be found inside longer text: 1 of 5 test rows" in text
+    entry = log("log.jsonl")[0]
+    assert (entry["field"], document[entry["start"] : entry["end"]]) == ("turns.content", entry["stretch"])
+    assert ROWS[7][0] in entry["stretch"]
+    assert len(json.dumps(entry, ensure_ascii=False)) < len(document) / 2
+    assert result.to_pandas()["line"].tolist() == [2, 3]
+    assert check(ROWS[160:], TEST).to_pandas()["criterion"].tolist() == []
+
+
+def test_a_large_file_in_pieces_gives_the_lines_of_the_whole(monkeypatch):
+    write("train.tsv", [("", ""), *TRAIN[::-1]])
+    whole = check("train.tsv", TEST)
+    monkeypatch.setattr("mi_kh_tulu.checking.units.MOST_PIECE_BYTES", 2000)
+    pieces = check("train.tsv", TEST)
+    assert (pieces.leaks, pieces.train, found(pieces)[0][2]) == (whole.leaks, whole.train, 94)
+
+
+def test_mixed_types_and_string_views_are_no_obstacle():
+    mixed = pd.DataFrame(
+        {"source": [12, None, *(s for s, _ in TRAIN[2:])], "target": [1.5, *(t for _, t in TRAIN[1:])]}
+    )
+    table = pa.Table.from_pandas(frame(TRAIN))
+    views = table.cast(pa.schema(dict.fromkeys(table.column_names, pa.string_view())))
+    pq.write_table(views, "views.parquet")
+    for policy in ("strict", "published"):
+        assert [found(check(train, TEST, policy=policy)) for train in (mixed, views, "views.parquet")] == [LEAKS] * 3
+        assert len(clean(views, TEST, policy=policy).kept) == len(clean(mixed, TEST, policy=policy).kept) == 98
+    assert check(pd.DataFrame({"text": [["other"], ROWS[7][0], {"deep": [ROWS[9][0]]}]}), TEST).leaking == [1, 2]
+
+
+def test_a_shuffled_or_filtered_dataset_is_its_own_rows_in_its_own_order(monkeypatch):
+    monkeypatch.setattr("mi_kh_tulu.corpus.formats.memory._GATHERED_BYTES", 5000)
+    parts = [datasets.Dataset.from_pandas(frame(TRAIN[start : start + 10])) for start in range(0, 100, 10)]
+    data = datasets.concatenate_datasets(parts).select([*range(8, 100), 9]).shuffle(seed=0)
+    rows = list(zip(data["source"], data["target"], strict=True))
+    assert found(check(data, TEST)) == found(check(rows, TEST)) == [(3, "near_src_leak", rows.index(ROWS[9]) + 1)]
+    assert list(clean(data, TEST).kept["source"]) == [row[0] for row in rows if row != ROWS[9]]
 
 
 def test_n_grams_pool_across_files():
@@ -100,13 +157,13 @@ def test_n_grams_pool_across_files():
     assert result.by_train_file == {"a.txt": 0, "b.txt": 0}
 
 
-def test_one_column_meets_each_column_unless_languages_say_otherwise():
-    sentences = [TEST[0][1], TEST[1][0]]
-    assert found(check(sentences, TEST)) == [(1, "tgt_leak_train", 1), (2, "exact_src_leak", 2)]
-    assert found(check(TEST, sentences)) == [(1, "tgt_leak_train", 1), (2, "exact_src_leak", 2)]
-    tulu, test = Input(sentences, languages=["tcy"]), Input(TEST, languages=["en", "tcy"])
-    assert found(check(tulu, test)) == found(check(test, tulu)) == [(1, "tgt_leak_train", 1)]
-    assert found(check(Input([row[::-1] for row in TRAIN], languages=["tcy", "en"]), test)) == LEAKS
+@pytest.mark.parametrize("policy", ["strict", "published"])
+def test_one_column_meets_each_column_whatever_its_language(policy):
+    sentences, test = [TEST[0][1], TEST[1][0]], Input(TEST, languages=["en", "tcy"])
+    for one_column in (sentences, Input(sentences, languages=["tcy"])):
+        assert found(check(one_column, test, policy=policy)) == [(1, "tgt_leak_train", 1), (2, "exact_src_leak", 2)]
+        assert check(test, one_column, policy=policy).leaking == [0, 1]
+    assert found(check(Input([row[::-1] for row in TRAIN], languages=["tcy", "en"]), test, policy=policy)) == LEAKS
 
 
 def test_the_side_that_is_there_is_tested():
@@ -118,18 +175,19 @@ def test_the_side_that_is_there_is_tested():
 
 def test_a_release_config_is_its_evaluation_splits_as_test_and_its_train_split_as_training_data(cli, sample, hub):
     rows = [tsv(sample / f"TULU/ENG-TULU/{split}.tsv")[0] for split in ("train", "val", "test")]
+    count = sum(len(tsv(sample / f"TULU/ENG-TULU/{split}.tsv")) for split in ("val", "test"))
     write("mine.tsv", rows)
     hub.add(snapshot(sample))
     for release in (sample, f"hf://datasets/{hub.repo_id}"):
         summary = cli(
             "check", "--train", "mine.tsv", "--test", release, "--config", "en-tulu", "--keep", "kept.tsv", "--json"
         ).json
-        assert (summary["rows"], list(summary["by_test_file"].values()), len(tsv("kept.tsv"))) == (10, [1, 1], 8)
+        assert (summary["rows"], list(summary["by_test_file"].values())) == (count, [1, 1])
+        assert len(tsv("kept.tsv")) == count - 2
     assert cli("check", "--train", sample, "--test", "mine.tsv", "--config", "en-tulu", "--json").json["leaks"] == 1
-    assert "choose with --config from en-mizo" in cli("check", "--train", "mine.tsv", "--test", sample).err
+    assert "none was given" in cli("check", "--train", ".", "--test", "mine.tsv", "--config", "en-tulu").err
 
 
-@pytest.mark.parametrize("policy", ["strict", "published"])
 @pytest.mark.parametrize(
     ("train", "test"),
     [
@@ -141,9 +199,10 @@ def test_a_release_config_is_its_evaluation_splits_as_test_and_its_train_split_a
         ),
     ],
 )
-def test_reversed_columns_are_never_reported_as_clean(cli, policy, train, test):
+def test_reversed_columns_are_never_reported_as_clean(cli, train, test):
     write("train.tsv", [row[::-1] for row in train]), write("test.tsv", test)
-    arguments = "check", "--train", "train.tsv", "--test", "test.tsv", "--policy", policy
+    arguments = "check", "--train", "train.tsv", "--test", "test.tsv", "--policy", "published"
+    assert cli(*arguments[:-2]).status == int(train == test)
     run = cli(*arguments)
     assert run.status == 2
     assert "look reversed" in run.err
@@ -154,12 +213,21 @@ def test_reversed_columns_are_never_reported_as_clean(cli, policy, train, test):
 
 def test_one_reversed_file_among_several_and_a_reversed_second_half(cli, monkeypatch):
     write("a.tsv", ROWS[160:]), write("b.tsv", [row[::-1] for row in TRAIN]), write("test.tsv", TEST)
-    arguments = "check", "--train", "a.tsv", "b.tsv", "--test", "test.tsv", "--json"
+    arguments = "check", "--train", "a.tsv", "b.tsv", "--test", "test.tsv", "--json", "--policy", "published"
     assert "--swap-file b.tsv" in cli(*arguments).err
     assert cli(*arguments, "--swap-file", "b.tsv").json["by_train_file"] == {"a.tsv": 0, "b.tsv": 2}
     monkeypatch.setattr("mi_kh_tulu.rows.BATCH_BYTES", 4000)
     with pytest.raises(InputError, match="reversed from about line"):
-        check(ROWS[100:] + [row[::-1] for row in TRAIN], TEST)
+        check(ROWS[100:] + [row[::-1] for row in TRAIN], TEST, policy="published")
+
+
+@pytest.mark.parametrize("languages", [None, ["en", "tcy"]])
+def test_test_sets_that_ask_for_different_orders_stop_published(languages):
+    train, ours = Input([row[::-1] for row in TRAIN], languages=languages and languages[::-1]), ROWS[:50]
+    tests = [Input(ours, languages=languages), Input([row[::-1] for row in ROWS[100:]], languages=train.languages)]
+    with pytest.raises(InputError, match="one at a time"):
+        check(train, tests, policy="published")
+    assert check(train, tests).by_test_file == {"<test 1>": 50, "<test 2>": 0}
 
 
 @pytest.mark.parametrize("content", ["", "\n\n", "source\ttarget\n", " \t \n"])
@@ -174,7 +242,7 @@ def test_an_empty_side_is_an_error_and_never_clean(cli, content, command):
 
 
 def test_a_test_set_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(leak_index, "MOST_TEST_ROWS", 99)
+    monkeypatch.setattr(evaluation, "MOST_TEST_ROWS", 99)
     with pytest.raises(InputError, match="at most 99 rows"):
         check(TEST, TRAIN)
 

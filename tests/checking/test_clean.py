@@ -1,6 +1,11 @@
 import gzip
+import itertools
 import json
+import pickle
+import re
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import datasets
@@ -9,9 +14,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import log, pairs, process, snapshot, write
+from helpers import ROOT, log, pairs, process, snapshot, tsv, write
 
-from mi_kh_tulu import Input, check, clean
+from mi_kh_tulu import Input, InputError, LeakIndex, check, clean
 
 ROWS = pairs(30)
 TEST = [ROWS[29], ROWS[1]]
@@ -111,6 +116,53 @@ def test_objects_come_back_as_the_same_kind():
     assert [(leak.row.line, leak.match.line) for leak in result.leaks] == [(2, 2)]
 
 
+def test_an_index_pickles_and_masks_a_batch():
+    index = pickle.loads(pickle.dumps(LeakIndex(write("test.tsv", TEST))))
+    records = [{"messages": [{"role": "user", "content": text} for text in row]} for row in ROWS[:3]]
+    data = datasets.Dataset.from_list(records)
+    for batch in (ROWS[:3], records, data[:], data.to_pandas(), pa.Table.from_pylist(records)):
+        assert index.keep_mask(batch).tolist() == [True, False, True]
+    assert data.filter(index.keep_mask, batched=True, num_proc=2).to_list() == [records[0], records[2]]
+    assert index.keep_mask({"a": ["x"], "b": [ROWS[1][0]]}, columns=["a"]).tolist() == [True]
+    assert index.keep_mask([]).tolist() == []
+    with pytest.raises(InputError, match="pools n-grams"):
+        LeakIndex(TEST, policy="published").keep_mask(ROWS)
+
+
+def test_an_iterable_dataset_is_cleaned_lazily():
+    def endless():
+        for source, target in itertools.cycle(ROWS[:3]):
+            yield {"en": source, "kn": target}
+
+    data = datasets.IterableDataset.from_generator(endless)
+    result = clean(data, TEST)
+    assert (type(result.kept), result.dropped) == (datasets.IterableDataset, None)
+    assert [tuple(row.values()) for row in result.kept.take(4)] == [*KEPT, *KEPT]
+    assert "as `kept` is read" in repr(result)
+    assert check(data.take(3), TEST).leaking == [1]
+
+
+def test_it_names_the_test_rows_that_cost_the_most(cli):
+    write("a.tsv", [ROWS[29], ROWS[1], ROWS[0], ROWS[1], ROWS[1][::-1]]), write("test.tsv", TEST)
+    run = cli("clean", "--train", "a.tsv", "--test", "test.tsv", "--out", "b.tsv", "--report", "report.html")
+    assert re.search(r"training rows:\n +3  test\.tsv:2 .*\n +1  test\.tsv:1 ", run.out)
+    assert Path("report.html").exists()
+
+
+@pytest.mark.parametrize("out", ["-", "/dev/stdout"])
+def test_standard_output_carries_only_data_and_is_appended_to(out):
+    write("a.tsv", ROWS[:3]), write("test.tsv", TEST), write("all.tsv", ROWS[5:6])
+    command = [sys.executable, "-m", "mi_kh_tulu", "clean", "--train", "a.tsv", "--test", "test.tsv", "--out", out]
+    for name, status, rows in (("all.tsv", 0, [ROWS[5], *KEPT]), ("a.tsv", 2, ROWS[:3])):
+        with Path(name).open("ab") as file:
+            run = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, text=True)
+        assert (run.returncode, tsv(name), "Dropped 1 of 3" in run.stderr) == (status, rows, status == 0)
+
+
+def test_the_python_example_of_the_manual():
+    exec((ROOT / "docs/checking.md").read_text("utf-8").split("```python")[1].split("```")[0], {})
+
+
 def test_pooled_n_grams_cost_the_holders_of_the_rarest_one():
     test, common = ["a b c d e"], ["a b c d and much else besides"] * 3
     result = clean([*common, "something else with b c d e"], test, policy="published")
@@ -118,7 +170,7 @@ def test_pooled_n_grams_cost_the_holders_of_the_rarest_one():
     assert check(result.kept, test, policy="published").ok
 
 
-def test_standard_input_is_spooled():
+def test_standard_input_is_cleaned():
     content = write("a.tsv", ROWS[:3]).read_bytes()
     assert (
         process("clean", "--train", "-", "--test", write("test.tsv", TEST), "--out", "b.tsv", input=content).status == 0
@@ -134,7 +186,9 @@ def test_standard_input_is_spooled():
         ("a.tsv --out b.tsv --log b.tsv", "another output"),
         ("a.tsv --out b.csv", "the format that it reads"),
         ("a.tsv --out b.en,b.tcy", "the format that it reads"),
-        ("a.tsv a.tsv --out b.tsv", "one corpus"),
+        ("a.tsv a.tsv --out b.tsv", "name a folder"),
+        ("a.tsv a.tsv --out b/", "given twice"),
+        ("a.tsv --out - --log /dev/stdout", "only one output"),
         ("cut.tsv.gz --out old.tsv", "cut short"),
         ("a.tsv,test.tsv --out b.en,b.tcy", "a.tsv has 30 lines"),
         ("a.tsv --out old.tsv --log /dev/full", "/dev/full: No space left on device"),
@@ -151,16 +205,9 @@ def test_a_failure_writes_nothing(cli, arguments, message):
 STOPPED_CLEAN = """
 import os, sys
 from mi_kh_tulu.cli.main import run
-from mi_kh_tulu.corpus import base, files
-files.BATCH_BYTES, take, stop, calls = 500, base.take, int(sys.argv.pop(1)), []
-
-def take_then_stop(*arguments):
-    calls.append(1)
-    if len(calls) == 3:
-        os.kill(os.getpid(), stop)
-    return take(*arguments)
-
-base.take = take_then_stop
+from mi_kh_tulu.checking.tally import Tally
+stop = int(sys.argv.pop(1))
+Tally.add = lambda *_: os.kill(os.getpid(), stop)
 run()
 """
 

@@ -1,6 +1,10 @@
-from .corpora import is_release as is_release
+from .evaluation import TestSet as TestSet
 from .input import Input as Input
+from .input import names_files as names_files
 from .leak_index import LeakIndex as LeakIndex
 from .leak_index import check as check
 from .leak_index import clean as clean
+from .releases import release_at as release_at
 from .results import CheckResult as CheckResult
+from .results import CleanResult as CleanResult
+from .results import TestSetCount as TestSetCount

@@ -1,121 +1,168 @@
-"""From whatever a user passes as a corpus to readers, and from readers to batches for the scan."""
+"""From whatever a user passes as a corpus to readers: files, folders, globs, archives, releases and objects."""
 
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+import posixpath
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from mi_kh_tulu.checking.input import Input
-from mi_kh_tulu.corpus import FORMAT_OF_SUFFIX, STDIN, VERBATIM, Corpus, InputFile, open_files, paths_in, suffix_of
-from mi_kh_tulu.errors import InputError, unknown
-from mi_kh_tulu.leaks import SOURCE, TARGET, Batch
+from mi_kh_tulu.checking.aligned_files import aligned_groups
+from mi_kh_tulu.checking.input import Input, inputs_of
+from mi_kh_tulu.checking.releases import add_release, release_at
+from mi_kh_tulu.checking.saved_datasets import descriptions, is_cache
+from mi_kh_tulu.checking.sources import Place, Source, Sources
+from mi_kh_tulu.corpus import VERBATIM, ArchiveError, InMemory, InputFile, open_files, paths_in, suffix_of
+from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.release import is_released_file
-from mi_kh_tulu.remote import HUB_SCHEME, Fetcher, HubAddress, is_remote, public_name
-from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text import language
+from mi_kh_tulu.remote import Fetcher, is_remote, public_name
+from mi_kh_tulu.text import named_language
+
+if TYPE_CHECKING:  # Listings need `fsspec`, which a plain file does not.
+    from mi_kh_tulu.checking.listing import Entry, Listing
+
+_PAPERWORK = re.compile(
+    r"(README|LICEN[CS]E|COPYING|CITATION)(\.(md|rst|txt|cff|bib))?|dataset_infos?\.json|(MD5|SHA\d+)SUMS",
+    re.IGNORECASE,
+)
 
 
-@dataclass(frozen=True)
-class Opened:
-    corpus: Corpus
-    swap: bool = False
+class Opener:
+    """`role` names corpora in memory. `config` and `splits` are the defaults for a release."""
 
-    @property
-    def languages(self) -> list[str]:
-        """In the order in which the columns are compared. Empty if not known."""
-        return [language(code).code for code in self.corpus.options.languages or ()][:: -1 if self.swap else 1]
+    def __init__(self, role: str, config: str | Sequence[str] | None, splits: Sequence[str]) -> None:
+        self._role, self._config, self._splits = role, config, splits
+        self._found = Sources()
 
-    def oriented(self, rows: Rows) -> Rows:
-        return rows.with_columns(rows.columns[::-1]) if self.swap else rows
+    def open(self, data: Any, *, downloads: bool = True) -> Sources:
+        """With `downloads`, a single file on the Hub or the web is fetched whole, which workers could not reach."""
+        inputs = inputs_of(data)
+        for number, given in enumerate(inputs, 1):
+            config = given.config or self._config
+            if not isinstance(given.data, str | os.PathLike):
+                name = f"<{self._role} {number}>" if len(inputs) > 1 else f"<{self._role}>"
+                self._found.sources.append(
+                    Source(InMemory(given.data, name, replace(given, data=None)), (), given.swap)
+                )
+            elif release := release_at(given.data, config):
+                add_release(self._found, release, replace(given, config=config), self._splits)
+            else:
+                before = len(self._found)
+                self._add_address(os.fspath(given.data), given, downloads)
+                if len(self._found) == before:
+                    raise InputError(f"{public_name(str(given.data))} holds no corpus")
+        return self._found
 
-    def sides_against(self, others: Sequence["Opened"]) -> tuple[int, ...]:
-        """The sides that this corpus stands for if it has one column: those of its language, where that is known."""
-        if len(self.languages) != 1 or not all(other.languages for other in others):
-            return SOURCE, TARGET
-        sides = {side for other in others for side, code in enumerate(other.languages) if code == self.languages[0]}
-        return tuple(sorted(sides)) or (SOURCE, TARGET)
-
-    def aligned_with(self, others: Sequence["Opened"]) -> "Opened":
-        """Swapped, if the languages are known and say so."""
-        pairs = [other.languages for other in others if len(other.languages) == 2]
-        straight, crossed = (
-            sum(ours == theirs for pair in pairs for ours, theirs in zip(self.languages[::order], pair, strict=False))
-            for order in (1, -1)
-        )
-        return replace(self, swap=not self.swap) if crossed > straight else self
-
-    def batches(self, others: Sequence["Opened"]) -> Iterator[Batch]:
-        sides = self.sides_against(others)
-        return (Batch(self.oriented(rows), sides) for chunk in self.corpus.chunks() for rows in chunk.rows.batches())
-
-
-def _names_a_file(item: Any) -> bool:
-    """Taking a list of file names for sentences would report it clean, so a name with a known suffix counts."""
-    if not isinstance(item, str):
-        return isinstance(item, os.PathLike)
-    if " " not in item and (is_remote(item) or suffix_of(item) in (*FORMAT_OF_SUFFIX, ".txt")):
-        return True
-    return all(map(os.path.isfile, item.split(",", 1))) or os.path.isfile(item)  # noqa: PTH113 (Path raises on long text)
-
-
-def _inputs(data: Any) -> list[Input]:
-    if isinstance(data, list | tuple) and data:
-        first = data[0]
-        is_corpus = isinstance(first, Input | os.PathLike) or hasattr(first, "columns") or hasattr(first, "features")
-        if is_corpus or (isinstance(first, str) and all(map(_names_a_file, data[:2]))):
-            return [item if isinstance(item, Input) else Input(item) for item in data]
-        if isinstance(first, list) and first and isinstance(first[0], list | tuple):
-            return list(map(Input, data))
-    return [data if isinstance(data, Input) else Input(data)]
-
-
-def is_release(data: Any) -> bool:
-    if not isinstance(data, str | os.PathLike):
-        return False
-    return not HubAddress.parse(str(data)).path if str(data).startswith(HUB_SCHEME) else Path(data).is_dir()
-
-
-def open_corpora(
-    data: Any, role: str, config: str | None, splits: Sequence[str], *, rereadable: bool = False
-) -> list[Opened]:
-    """`role` names in-memory corpora; `config` and `splits` are the defaults for a release."""
-    inputs, opened = _inputs(data), []
-    for number, given in enumerate(inputs, 1):
-        if is_release(given.data):
-            corpora = _release_corpora(given, given.config or config, splits)
-        elif isinstance(given.data, str | os.PathLike):
-            corpora = [_file_corpus(given, rereadable)]
+    def _add_address(self, address: str, given: Input, downloads: bool) -> None:
+        if "://" in address:
+            parts = re.split(r",(?=\w+://)", address)
+            if downloads and all(map(_is_download, parts)):
+                self._add_files([InputFile(Fetcher().fetch(part), public_name(part)) for part in parts], given)
+                return
         else:
-            from mi_kh_tulu.corpus import InMemory
+            paths, parts = paths_in(address), [address]
+            is_folder = paths[0].is_dir() or (re.search(r"[*?[]", address) and not paths[0].exists())
+            if len(paths) > 1 or not is_folder:
+                self._add_files(list(map(InputFile, paths)), given)
+                return
+            if paths[0].is_dir():
+                self._found.folders.append(paths[0])
+        from mi_kh_tulu.checking.listing import Entry, list_address
 
-            corpora = [InMemory(given.data, f"<{role}{f' {number}' * (len(inputs) > 1)}>", given)]
-        opened += [Opened(corpus, given.swap) for corpus in corpora]
-    return opened
+        found = list(map(list_address, parts))
+        entries = [entry for entry in found if isinstance(entry, Entry)]
+        if len(entries) == len(found):
+            self._add_files([entry.file() for entry in entries], given, entries[0])
+            return
+        for listing in found:
+            if isinstance(listing, Entry):
+                raise InputError(f"{listing.name}: only two files can be line-aligned, not a file and a folder")
+            self._add_listing(listing, given, Place(listing.root, "", is_listed=True))
+
+    def _add_files(self, files: list[InputFile], given: Input, entry: "Entry | None" = None) -> None:
+        paths = [os.path.abspath(file.name) if "://" not in file.name else file.name for file in files]  # noqa: PTH100
+        places = tuple(Place(*posixpath.split(path)) for path in paths)
+        try:
+            self._add_corpus(files, places, given)
+        except ArchiveError as archive:
+            if len(files) > 1 or files[0].is_stream:
+                raise
+            self._add_archive(files[0], archive.kind, entry, given, Place(_as_folder(paths[0]), "", is_listed=True))
+
+    def _add_corpus(self, files: list[InputFile], places: tuple[Place, ...], given: Input) -> None:
+        file = files[0]
+        if len(files) == 1 and file.is_local and file.path.suffix == ".tsv" and is_released_file(file.path):
+            given = replace(given, format=VERBATIM.format, header=False, quoting=False)
+        self._found.sources.append(Source(open_files(files, given), places, given.swap))
+
+    def _add_archive(self, file: InputFile, kind: str, entry: "Entry | None", given: Input, at: Place) -> None:
+        from mi_kh_tulu.checking.listing import list_archive
+
+        listing = list_archive(file, kind, entry)
+        self._found.held.append(listing)
+        if file.is_local:
+            self._found.archives.append(file.path)
+        self._add_listing(listing, given, at)
+
+    def _add_listing(self, listing: "Listing", given: Input, at: Place) -> None:
+        found, first = self._found, len(self._found)
+        found.passed_over |= dict.fromkeys(listing.hidden, "hidden")
+        described = descriptions(listing.entries)
+        described_places = {entry.place for entry in described}
+        top = posixpath.commonpath([posixpath.dirname(entry.place) for entry in listing.entries] or [""])
+        for entry in listing.entries:
+            place = at._replace(path=posixpath.join(at.path, entry.place))
+            folder, name = posixpath.split(entry.place)
+            if entry in described:
+                found.descriptions[place] = described[entry]
+            elif is_cache(entry, described_places):
+                found.passed_over[entry.name] = "a cache of `datasets`"
+            elif folder == top and _PAPERWORK.fullmatch(name):
+                found.passed_over[entry.name] = "not a corpus"
+            else:
+                self._add_entry(entry, given, place)
+        found.sources[first:] = with_aligned_files_joined(
+            found.sources[first:], most=2 if self._role == "test" else None
+        )
+
+    def _add_entry(self, entry: "Entry", given: Input, place: Place) -> None:
+        file = entry.file()
+        try:
+            self._add_corpus([file], (place,), given)
+        except ArchiveError as archive:
+            self._add_archive(file, archive.kind, entry, given, place._replace(path=_as_folder(place.path)))
+        except InputError as error:
+            raise InputError(f"{error}. If it is not a corpus, name the other files with a glob") from error
 
 
-def _file_corpus(given: Input, rereadable: bool) -> Corpus:
-    if is_remote(address := str(given.data)):
-        parts = address.split(",") if is_remote(address.partition(",")[2]) else [address]
-        return open_files([InputFile(Fetcher().fetch(part), public_name(part)) for part in parts], given)
-    paths = paths_in(given.data)
-    if len(paths) == 1 and paths[0] != STDIN and is_released_file(paths[0]):
-        given = replace(given, format=VERBATIM.format, header=False, quoting=False)
-    files = list(map(InputFile, paths))
-    for file in files if rereadable else ():
-        file.make_rereadable()
-    return open_files(files, given)
+def with_aligned_files_joined(sources: list[Source], most: int | None = None) -> list[Source]:
+    """Line-aligned files become one corpus, so that they lose the same lines. More than `most` stay apart."""
+    numbers = [number for number, source in enumerate(sources) if _is_plain_text(source)]
+    joined: dict[int, Source] = dict(enumerate(sources))
+    for group in aligned_groups([sources[number].corpus.files[0] for number in numbers]):
+        if most is None or len(group) <= most:
+            members = [joined.pop(numbers[member]) for member in group]
+            options = replace(members[0].corpus.options, languages=None)
+            corpus = open_files([member.corpus.files[0] for member in members], options)
+            joined[numbers[min(group)]] = replace(members[0], corpus=corpus, places=tuple(m.places[0] for m in members))
+    return [joined[number] for number in sorted(joined)]
 
 
-def _release_corpora(given: Input, config: str | None, splits: Sequence[str]) -> list[Corpus]:
-    from mi_kh_tulu.release import open_folder
+def _is_plain_text(source: Source) -> bool:
+    corpus = source.corpus
+    if len(corpus.files) != 1 or corpus.files[0].is_stream or not corpus.files[0].size:
+        return False
+    # A verse number and a tab before each sentence make such a file look like a table.
+    return corpus.format == "text" or (corpus.format == "tsv" and bool(named_language(suffix_of(corpus.name)[1:])))
 
-    folder = open_folder(given.data)
-    folder.require_finished()
-    if config is None:
-        raise InputError(f"{folder.name} is a release; choose with --config from {', '.join(folder.manifest.configs)}")
-    available = folder.splits(config)
-    wanted = [split for split in ([given.split] if given.split else splits) if split in available]
-    if not wanted:
-        raise InputError(f"{folder.name}, {config}: {unknown('split', given.split or splits[0], available)}")
-    return [folder.corpus(config, split, "" if folder.name == "." else f"{folder.name}/") for split in wanted]
+
+def _is_download(address: str) -> bool:
+    if address.startswith(("http://", "https://")):
+        return True
+    return is_remote(address) and bool(re.fullmatch(r"hf://(?:[^*?[/]+/){3,}[^*?[/]+\.[A-Za-z]\w*", address))
+
+
+def _as_folder(archive: str) -> str:
+    """`a/b.tar.gz` is mirrored as `a/b_tar_gz`, since `a/b` may be there already."""
+    folder, name = posixpath.split(archive)
+    return posixpath.join(folder, name.replace(".", "_"))

@@ -10,9 +10,8 @@ from mi_kh_tulu.errors import InputError, unknown
 from mi_kh_tulu.leaks import Policy
 
 _CORPORA = (
-    "A corpus is a TSV, CSV, JSON Lines, Parquet, XLSX or one-column text file (text may be gz, xz, zst or bz2), "
-    "two line-aligned files written a.en,a.tcy, - for standard input, or a release (a folder or hf://datasets/...) "
-    "with --config. "
+    "A corpus is a file (text may be gz, xz, zst or bz2), two line-aligned files written a.en,a.tcy, a folder, a "
+    "quoted glob, a zip or tar, an address such as hf://datasets/..., - for standard input, or a release. "
 )
 READING_OPTIONS = ("columns", "languages", "format", "delimiter", "header", "quoting", "sheet")
 
@@ -34,20 +33,21 @@ def add_corpora(command: ArgumentParser, *, needs_train: bool = True) -> None:
     many: dict[str, Any] = {"nargs": "+", "action": "extend", "metavar": "FILE"}
     command.add_argument("--train", required=needs_train, help="training data", **many)
     command.add_argument("--test", required=True, help="test set", **many)
-    command.add_argument("--config", action="append", help="the config of a release; may be repeated")
+    command.add_argument("--config", action="append", help="the config of a release (default: all); may be repeated")
     command.add_argument("--train-config", action="append", metavar="CONFIG", help="if it differs for --train")
     command.add_argument("--split", help="only this split of a release given as --test")
     command.add_argument("--scheduler", metavar="ADDRESS", help="scan on this Dask cluster")
     add_policy(command, Policy.name)
-    group = command.add_argument_group("reading", "Each --train-... flag has a --test-... twin.")
+    group = command.add_argument_group("column order", "These matter only to --policy published.")
     group.add_argument("--swap", action="store_true", help="the training columns are the other way round")
     group.add_argument("--swap-file", action="append", default=[], metavar="FILE", help="the same, for one file")
     group.add_argument("--trust-columns", action="store_true", help="go on even if the columns look reversed")
+    group = command.add_argument_group("reading", "Each --train-... flag has a --test-... twin.")
     options: dict[str, dict[str, Any]] = {
-        "columns": {"type": _columns, "metavar": "A,B", "help": "column names, or positions from 1"},
+        "columns": {"type": _columns, "metavar": "A,B", "help": "only these fields: names, or positions from 1"},
         "languages": {"type": _names, "metavar": "A,B", "help": "the language of each column"},
         "format": {"choices": FORMATS, "help": "if the name does not tell"},
-        "delimiter": {"type": _delimiter, "metavar": "CHAR", "help": "the separator of a CSV"},
+        "delimiter": {"type": _delimiter, "metavar": "TEXT", "help": "the separator of a table"},
         "header": {"action": BooleanOptionalAction, "help": "whether there is a header"},
         "quoting": {"action": BooleanOptionalAction, "help": "whether quotes wrap cells"},
         "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
@@ -60,28 +60,29 @@ def add_corpora(command: ArgumentParser, *, needs_train: bool = True) -> None:
 def _inputs(arguments: Namespace, role: str) -> list["checking.Input"]:
     options = {name: getattr(arguments, f"{role}_{name}") for name in READING_OPTIONS}
     is_train = role == "train"
-    configs = (is_train and arguments.train_config) or arguments.config or [None]
+    configs = (is_train and arguments.train_config) or arguments.config
     return [
         checking.Input(
             name,
-            config,
+            configs,
             split=None if is_train else arguments.split,
             swap=is_train and (arguments.swap or name in arguments.swap_file),
             flag_prefix=role,
             **options,
         )
         for name in getattr(arguments, role) or ()
-        for config in (configs if checking.is_release(name) else [None])
     ]
 
 
 def job_of(arguments: Namespace) -> dict[str, Any]:
     names = [*(arguments.train or ()), *arguments.test]
-    if [*names, getattr(arguments, "hyp", None)].count("-") > 1:
+    hyp = getattr(arguments, "hyp", [])
+    if [*names, *([hyp] if isinstance(hyp, str) else hyp)].count("-") > 1:
         raise InputError("standard input can be read only once")
-    for name in set(arguments.swap_file) - set(arguments.train or ()):
-        raise InputError(f"--swap-file: {unknown('training file', name, arguments.train or ())}")
-    if (arguments.config or arguments.train_config or arguments.split) and not any(map(checking.is_release, names)):
+    if strays := [name for name in arguments.swap_file if name not in (arguments.train or ())]:
+        raise InputError(f"--swap-file: {unknown('training file', strays[0], arguments.train or ())}")
+    configs = [*(arguments.config or ()), *(arguments.train_config or ())]
+    if (configs or arguments.split) and not any(checking.release_at(name, configs) for name in reversed(names)):
         raise InputError("--config and --split choose from a release folder or hf://datasets/..., but none was given")
     return {
         "train": _inputs(arguments, "train") or None,
@@ -89,5 +90,5 @@ def job_of(arguments: Namespace) -> dict[str, Any]:
         "policy": policy_of(arguments) or "strict",
         "trust_columns": arguments.trust_columns,
         "scheduler": arguments.scheduler,
-        "hashes": arguments.json,
+        "hashes": arguments.json or bool(getattr(arguments, "report", None)),
     }

@@ -2,17 +2,22 @@
 
 import dataclasses
 import json
+import math
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from mi_kh_tulu.files import is_standard_output
 
 if TYPE_CHECKING:
     from mi_kh_tulu.corpus import Reading
     from mi_kh_tulu.log import Finding
+    from mi_kh_tulu.rows import Row
 
 _LONGEST_EXAMPLE = 200
+_MOST_READINGS = 5
 # Corpus text must not be able to move the cursor or recolour the terminal.
 _CONTROLS = {point: "\ufffd" for point in (*range(0x20), *range(0x7F, 0xA0)) if point != ord("\n")} | {9: " "}
 
@@ -26,8 +31,25 @@ def tell(message: str) -> None:
 
 
 def tell_readings(readings: Iterable["Reading"]) -> None:
-    for reading in readings:
-        tell(f"Read {reading.name}: {reading.rows:,} rows ({reading.description})")
+    """A line for each input or, where there are many, for each way in which they were read."""
+    readings = list(readings)
+    alike: dict[object, list[Reading]] = {}
+    for number, reading in enumerate(readings):
+        alike.setdefault(reading.description if len(readings) > _MOST_READINGS else number, []).append(reading)
+    groups = list(alike.values())
+    for first, *others in groups[:_MOST_READINGS]:
+        name = f"{first.name} and {len(others):,} more" if others else first.name
+        tell(f"Read {name}: {first.rows + sum(other.rows for other in others):,} rows ({first.description})")
+    if rest := [reading for group in groups[_MOST_READINGS:] for reading in group]:
+        tell(f"Read {len(rest):,} more in other ways: {sum(reading.rows for reading in rest):,} rows")
+
+
+@contextmanager
+def results_aside_from(outputs: Iterable[str | None]) -> Iterator[None]:
+    """If one of these outputs is standard output, it carries that alone, and results go to standard error."""
+    is_taken = any(is_standard_output(path) for output in outputs if output for path in output.split(","))
+    with redirect_stdout(sys.stderr) if is_taken else nullcontext():
+        yield
 
 
 def show_json(**result: Any) -> None:
@@ -53,13 +75,24 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]], *, text_colum
     )
 
 
+def shortened(text: str, length: int = _LONGEST_EXAMPLE) -> str:
+    return " ".join(text[:length].split()) + ("…" if len(text) > length else "")
+
+
+def row_text(row: "Row", length: int = _LONGEST_EXAMPLE) -> str:
+    cells = (shortened(cell, length) for cell in (row.source, row.target) if cell is not None)
+    return f"{row.file}:{row.line}  {'  |  '.join(cells)}"
+
+
 def example(finding: "Finding") -> str:
-    lines = [f"{finding.criterion} {finding.score:.2f}"]
-    for row in filter(None, (finding.row, finding.match)):
-        cells = (
-            cell[:_LONGEST_EXAMPLE] + "…" * (len(cell) > _LONGEST_EXAMPLE) for cell in row[2:] if isinstance(cell, str)
-        )
-        lines.append(f"  {row.file}:{row.line}  " + "  |  ".join(" ".join(cell.split()) for cell in cells))
+    """A test row and its match. Of a match with many texts, or long ones, it shows the stretch that matches."""
+    score = math.floor((finding.score or 0) * 100 + 1e-9) / 100  # 0.997 is no copy, so it must not read 1.00.
+    lines = [f"{finding.criterion} {score:.2f}", f"  {row_text(finding.row)}"]
+    if finding.match and finding.stretches:
+        places = (f"{s.field}: {shortened(s.before[-30:] + s.text + s.after[:30])}" for s in finding.stretches)
+        lines.append(f"  {finding.match.file}:{finding.match.line}  {'  |  '.join(places)}")
+    elif finding.match:
+        lines.append(f"  {row_text(finding.match)}")
     return "\n".join(lines)
 
 

@@ -5,7 +5,9 @@ from argparse import ArgumentParser, Namespace
 import mi_kh_tulu
 from mi_kh_tulu.cli.arguments import add_report
 from mi_kh_tulu.cli.corpora import add_corpora, job_of
-from mi_kh_tulu.cli.display import example, progress, show, show_json, table, tell_readings
+from mi_kh_tulu.cli.counts import json_fields, show_counts, show_scope
+from mi_kh_tulu.cli.display import example, progress, results_aside_from, show, show_json, tell_readings
+from mi_kh_tulu.cli.reporting import save_report
 
 _EXAMPLES = 5
 
@@ -20,22 +22,19 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> bool:
     with progress("Checking") as report_rows:
         result = mi_kh_tulu.check(**job_of(arguments), log=arguments.log, keep=arguments.keep, progress=report_rows)
-    tell_readings(result.test + result.train)
-    if arguments.report:
-        mi_kh_tulu.write_report(result, arguments.report)
+    tell_readings(result.test)
+    tell_readings(result.train)
+    save_report(result, arguments)
     # One example of each criterion, the least obvious first.
     examples = list({leak.criterion: leak for leak in reversed(result.leaks)}.values())
     examples = sorted(examples, key=lambda leak: leak.score or 0)[:_EXAMPLES]
-    if arguments.json:
-        fields = ("ok", "signature", "rows", "by_criterion", "by_train_file", "by_test_file", "train", "test")
-        show_json(**{name: getattr(result, name) for name in fields}, leaks=len(result.leaks), examples=examples)
-        return result.ok
-    show(result.verdict)
-    if result.leaks:
-        show("\n" + table(["criterion", "rows"], (item for item in result.by_criterion.items() if item[1])))
-        show("\n" + table(["training file", "rows that leak from it alone"], result.by_train_file.items()))
-        if len(result.by_test_file) > 1:
-            show("\n" + table(["test file", "rows"], result.by_test_file.items()))
-        show("\n" + "\n".join(map(example, examples)))
-    show(f"\n{result.signature}")
+    with results_aside_from([arguments.log, arguments.keep, arguments.report]):
+        if arguments.json:
+            show_json(ok=result.ok, leaks=len(result.leaks), **json_fields(result), examples=examples)
+            return result.ok
+        show(result.verdict)
+        show_counts(result, "test rows that leak from it alone")
+        if examples:
+            show("\n" + "\n".join(map(example, examples)))
+        show_scope(result)
     return result.ok
