@@ -116,6 +116,15 @@ def test_an_edit_is_taken_in_by_the_build_if_card_had_no_recipe():
     assert tsv(TRAIN) == ROWS[1:30]
 
 
+def test_card_downloads_nothing_and_leaves_a_remote_input_to_the_build(hub):
+    hub.add({"train.tsv": write("train.tsv", ROWS).read_bytes()})
+    build(recipe(train=f"hf://datasets/{hub.repo_id}@main/train.tsv"))
+    write(TRAIN, ROWS[1:])
+    assert "the next build writes the edit" in card("out").notes[0]
+    build()
+    assert tsv(TRAIN) == ROWS[1:]
+
+
 @pytest.mark.parametrize("way", ["put the input back", "edit the input"])
 def test_an_edit_that_cannot_be_told_from_a_changed_input_stops_the_build(way):
     given_splits()

@@ -69,9 +69,10 @@ def test_a_changed_input_fails_and_an_absent_one_does_not():
     assert verify("out").ok
 
 
-def test_a_recipe_that_no_longer_parses_is_not_taken_for_current(sample):
-    replace("seed = 42", "seed = ", sample / "release.toml")
-    assert "cannot be compared with its recipe" in verify(sample).problems[0]
+def test_a_recipe_that_no_longer_parses_is_not_taken_for_current():
+    build(small_recipe())
+    replace('"cc-by-4.0"', "cc-by-nc-4.0")
+    assert "cannot be compared with its recipe" in verify("out").problems[0]
 
 
 def test_the_recipe_of_a_release_built_elsewhere_is_found(cli):

@@ -57,7 +57,7 @@ def measure(file: InputFile, width: int) -> DataFile:
         rows += len(records)
         cell_bytes += len(block.data) + (not block.data.endswith(b"\n")) - cells + _CELL_OVERHEAD * cells
     if not rows:
-        raise InputError(f"{file.name} is empty, which would stop its whole config from loading")
+        raise InputError(f"{file.name} is empty, which would stop its whole config from loading; delete it")
     return DataFile(file.name, file.sha256, rows, file.path.stat().st_size, cell_bytes, scripts)
 
 

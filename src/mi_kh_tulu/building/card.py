@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mi_kh_tulu.auditing import measure_files, readings_of
 from mi_kh_tulu.building.accepting import AcceptedEdit, accept_edits
-from mi_kh_tulu.building.edited_rows import take_into_recipe
+from mi_kh_tulu.building.edited_rows import pending_edits, take_into_recipe
 from mi_kh_tulu.building.edits import require_credits_kept
 from mi_kh_tulu.building.install import check_stays_inside, keep_original_readme, locked
 from mi_kh_tulu.building.recipe import read_recipe
@@ -16,6 +16,7 @@ from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, write_whole
 from mi_kh_tulu.release import INFOS, MANIFEST, ORIGINAL_README, README, FileRecord, LocalFolder, Manifest, local_folder
+from mi_kh_tulu.remote import Fetcher, is_remote
 
 _RELEASE_KEYS = ("name", "version", "repo", "description", "citation", "homepage")
 _TERMS_KEYS = ("license", "license_name", "license_link", "credit", "redistribute")
@@ -49,7 +50,7 @@ def card(release: PathLike) -> CardResult:
         made = make_card(folder, files)
         contents = {README: made.readme(folder.read(README)), INFOS: made.infos}
         original = [ORIGINAL_README] if keep_original_readme(folder, made, folder.read(README)) else []
-        notes = _update_recipe(folder, recipe) if manifest and manifest.edits else []
+        notes = [_update_recipe(folder, recipe, name) for name in pending_edits(folder)]
         if manifest:
             manifest.outputs[INFOS] = FileRecord(sha256=FileRecord.of(made.infos).sha256)
             contents[MANIFEST] = manifest.to_bytes()
@@ -72,11 +73,13 @@ def _take_terms(manifest: Manifest, path: Path) -> None:
     record_keys(manifest, path, _RELEASE_KEYS + _TERMS_KEYS)
 
 
-def _update_recipe(folder: LocalFolder, recipe: Path | None) -> list[str]:
-    """An edit that cannot be taken in now is taken in by the next build, which stops if it cannot do so either."""
+def _update_recipe(folder: LocalFolder, recipe: Path | None, name: str) -> str:
+    """Returns a note. What cannot be taken in now is left to the next build, which stops if it cannot do so either."""
     try:
-        if recipe and take_into_recipe(folder, recipe):
-            return [f"{recipe} now holds the edited rows, so later builds keep them."]
+        config = read_recipe(recipe).configs.get(name) if recipe else None
+        if not recipe or not config or any(is_remote(a) for _, source in config.inputs() for a in source.path):
+            return f"{name}: its recipe or inputs are not at hand, so the next build writes the edit into the recipe."
+        take_into_recipe(folder, recipe, name, config, Fetcher(recipe.parent))
     except InputError as error:
-        return [f"{recipe} does not hold the edited rows yet: {error}"]
-    return []
+        return f"{name}: {recipe} does not hold the edited rows yet: {error}"
+    return f"{name}: {recipe} now holds the edited rows, so later builds keep them."

@@ -1,12 +1,12 @@
 """Turn hand edits to data files into recipe keys, so that every later build makes the same edits."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from mi_kh_tulu.building.private_rows import cells_of, parse_entry
-from mi_kh_tulu.building.recipe import AddedRows, Config, read_recipe
+from mi_kh_tulu.building.recipe import AddedRows, Config
 from mi_kh_tulu.building.recipe_record import record_keys
 from mi_kh_tulu.building.sources import SourceRows, read_source
 from mi_kh_tulu.errors import InputError
@@ -18,19 +18,23 @@ from mi_kh_tulu.text import Forms
 _ADDED_ROWS = RAW + "/added-by-hand/{}.tsv"
 
 
-def take_into_recipe(folder: LocalFolder, path: Path, mirror: Path | None = None) -> bool:
-    """Whether there was an edit to take in. The caller saves the manifest."""
-    manifest, taken = folder.manifest, False
-    for name, config in read_recipe(path).configs.items():
-        files = folder.splits(name) if name in manifest.configs else {}
-        edits = {split: manifest.edits[file] for split, file in files.items() if file in manifest.edits}
-        if splits := [split for split, edit in edits.items() if not edit.in_recipe and folder.has(files[split])]:
-            _EditedConfig(folder, name, config, Fetcher(path.parent, mirror)).write_into(path, splits)
-            record_keys(manifest, path, ("removed_rows", "added_rows"))
-            taken = True
-            for split in splits:
-                edits[split].in_recipe = True
-    return taken
+def pending_edits(folder: LocalFolder) -> dict[str, list[str]]:
+    """By config: the splits whose accepted edits are not in the recipe yet."""
+    edits, pending = folder.manifest.edits, defaultdict(list)
+    for name in folder.manifest.configs:
+        for split, path in folder.splits(name).items():
+            if path in edits and not edits[path].in_recipe and folder.has(path):
+                pending[name].append(split)
+    return dict(pending)
+
+
+def take_into_recipe(folder: LocalFolder, recipe: Path, name: str, config: Config, fetcher: Fetcher) -> None:
+    """The pending edits of one config. The caller saves the manifest."""
+    splits = pending_edits(folder)[name]
+    _EditedConfig(folder, name, config, fetcher).write_into(recipe, splits)
+    record_keys(folder.manifest, recipe, ("removed_rows", "added_rows"))
+    for split in splits:
+        folder.manifest.edits[folder.splits(name)[split]].in_recipe = True
 
 
 class _EditedConfig:

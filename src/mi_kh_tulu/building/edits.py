@@ -5,7 +5,8 @@ import shlex
 from pathlib import Path
 
 from mi_kh_tulu.building.accepting import checksum_of, is_log
-from mi_kh_tulu.building.edited_rows import take_into_recipe
+from mi_kh_tulu.building.edited_rows import pending_edits, take_into_recipe
+from mi_kh_tulu.building.recipe import read_recipe
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import write_whole
 from mi_kh_tulu.log import json_lines
@@ -18,6 +19,7 @@ from mi_kh_tulu.release import (
     LocalFolder,
     Manifest,
 )
+from mi_kh_tulu.remote import Fetcher
 
 _KEYS_WITHOUT_TEXT = ("file", "line", "column", "change", "criterion", "cause", "matched_file", "matched_line")
 
@@ -34,8 +36,10 @@ def require_accepted(recipe: Path, out: Path, mirror: Path | None = None) -> Non
             f"edit in this and later builds, run `mi-kh-tulu card {shlex.quote(str(out))}`, and build again. "
             "To give it up, restore or delete the file"
         )
-    if take_into_recipe(folder, recipe, mirror):
-        write_whole(out / MANIFEST, folder.recorded.to_bytes())
+    for name in pending_edits(folder):
+        if config := read_recipe(recipe).configs.get(name):
+            take_into_recipe(folder, recipe, name, config, Fetcher(recipe.parent, mirror))
+            write_whole(out / MANIFEST, folder.recorded.to_bytes())
 
 
 def carry_edits(stage: Path, manifest: Manifest, previous: LocalFolder) -> None:

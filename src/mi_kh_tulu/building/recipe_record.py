@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from mi_kh_tulu.building.source_records import terms_of
-from mi_kh_tulu.building.source_files import addresses_of
 from mi_kh_tulu.building.recipe import AddedRows, Recipe, read_recipe
+from mi_kh_tulu.building.source_files import addresses_of
+from mi_kh_tulu.building.source_records import terms_of
 from mi_kh_tulu.files import sha256_of, write_whole
 from mi_kh_tulu.release import RECIPE, SHORT_HASH, Manifest, licence_id
 from mi_kh_tulu.remote import Fetcher, cache_folder, is_remote, public_name
@@ -62,7 +62,7 @@ def _recipes_near(release: Path) -> Iterator[Path]:
             try:
                 values = _values(path)
             except (OSError, ValueError):
-                if path == release / RECIPE:
+                if path.name == RECIPE:  # It may well be ours, and must not pass for unchanged.
                     yield path
                 continue
             if "configs" in values and (folder / str(values.get("out", "."))).resolve() == release:
