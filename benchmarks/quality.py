@@ -2,16 +2,24 @@
 
 python benchmarks/quality.py          the tables
 python benchmarks/quality.py --list   every flagged row, to read
+python benchmarks/quality.py --cost   their share of a build's time
 """
 
 import random
 import re
 import sys
+import time
 from collections import Counter
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
-from workloads import lines_of
+from workloads import files, lines_of
 
+from mi_kh_tulu import build
+from mi_kh_tulu.building import filtering
 from mi_kh_tulu.quality import FILTERS, Sides, as_findings, find_doubts, find_slips
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text import ABSENT, Texts, normalise, repair
@@ -102,28 +110,58 @@ def slips_found(pairs, size, count):
     )
 
 
-def main():
+def print_rates():
     recall = Counter()
-    if "--list" not in sys.argv:
-        print("| Corpus | Rows | Doubtful | Kinds | Slips | Unjudged rows | Found: 20-row slips | 200-row |")
+    print("| Corpus | Rows | Doubted | Slips | Unjudged rows | Planted slips found: 20 rows | 200 rows |")
     for name, (languages, *_) in CORPORA.items():
         pairs = pairs_of(name)
         sides = sides_of(pairs, languages)
-        doubts, (slips, unjudged) = find_doubts(sides), find_slips(sides)
-        if "--list" in sys.argv:
-            for kind, hits in doubts.items():
-                for finding in as_findings(sides.rows, hits, kind):
-                    print(name, kind, *finding.row[2:], finding.match.target if finding.match else "", sep="\t")
-            continue
-        counts = {kind: len(hits.rows) for kind, hits in doubts.items() if len(hits.rows)}
+        counts = {kind: len(hits.rows) for kind, hits in find_doubts(sides).items() if len(hits.rows)}
+        slips, unjudged = find_slips(sides)
         rows = sum(last - first + 1 for lines in unjudged for first, last in lines.ranges)
         found = (f"{slips_found(sorted_by_length(pairs), size, 10)} of 10" for size in (20, 200))
-        print("", name, len(pairs), sum(counts.values()), counts, len(slips), rows, *found, "", sep=" | ")
+        print("", name, len(pairs), f"{sum(counts.values())} {counts}", len(slips), rows, *found, "", sep=" | ")
         if name in SENTENCES:
             recall += planted_recall(name)
-    for kind in (kind.name for kind in FILTERS if kind.is_doubt and recall):
+    for kind in (kind.name for kind in FILTERS if kind.is_doubt):
         print(f"| {kind} | {recall[kind]} of {len(SENTENCES) * (1 if kind == 'footer' else PLANTED_OF_A_KIND)} |")
 
 
+def print_rows():
+    for name, (languages, *_) in CORPORA.items():
+        sides = sides_of(pairs_of(name), languages)
+        for kind, hits in find_doubts(sides).items():
+            for finding in as_findings(sides.rows, hits, kind):
+                print(name, kind, *finding.row[2:], finding.match.target if finding.match else "", sep="\t")
+
+
+def print_cost():
+    """The CPU time of a build, and of the step in it that finds doubtful rows and slips."""
+    spent = []
+
+    def timed(function, *arguments):
+        start = time.process_time()
+        result = function(*arguments)
+        spent.append(time.process_time() - start)
+        return result
+
+    step = partial(timed, filtering.filter_and_inspect)
+    # The first build only warms up.
+    for shape, count in (
+        ("short", 10**4),
+        ("sentences", 10**5),
+        ("sentences", 10**6),
+        ("short", 10**6),
+        ("news", 10**5),
+    ):
+        train, test = files(shape, count, 1000)
+        with TemporaryDirectory() as folder, patch("mi_kh_tulu.building.prepare.filter_and_inspect", step):
+            recipe = Path(folder, "release.toml")
+            recipe.write_text(f"[configs.x]\nlanguages = ['en', 'mul']\ntrain = '{train}'\ntest = '{test}'\n")
+            timed(build, recipe)
+        own, whole = spent[-2:]
+        print(f"| {shape} | {count:,} | {whole:.1f} s | {own:.2f} s | {own / (whole - own):.0%} |")
+
+
 if __name__ == "__main__":
-    main()
+    {"": print_rates, "--list": print_rows, "--cost": print_cost}["".join(sys.argv[1:])]()

@@ -1,20 +1,18 @@
 """Run a config's filters, and find what a person should look at: slips and doubtful rows."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.building.config_rows import ConfigRows
-from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.leaks import Orientation, Policy, ReversedColumnsError
+from mi_kh_tulu.building.sources import SourceRows
 from mi_kh_tulu.quality import (
     FILTERS,
     Doubts,
     Filter,
-    Filters,
     Hits,
     Sides,
     SlippedLines,
@@ -24,7 +22,6 @@ from mi_kh_tulu.quality import (
     find_slips,
 )
 from mi_kh_tulu.release import SPLITS
-from mi_kh_tulu.rows import byte_lengths
 from mi_kh_tulu.text import ABSENT
 
 
@@ -37,14 +34,12 @@ class Remarks:
 
 
 def filter_and_inspect(config: ConfigRows) -> Remarks:
-    """A row that fails several filters is logged under the first."""
     sides = Sides.of(config.all_rows, config.config.languages)
     # Before the filters, which would take rows out of a slipped stretch and hide its pattern.
     slips, unjudged = find_slips(_still_kept(config, sides))
-    for kind in FILTERS:
-        for setting, asked in _settings(config, kind):
-            _drop(config, kind, setting, kind.hits(_still_kept(config, sides), setting), asked)
-    return Remarks(slips, unjudged, _doubts(config, _still_kept(config, sides)), _passed_over(config))
+    _apply_filters(config, _still_kept(config, sides))
+    notes = [_passed_over(source) for _, source in config.sources if source.passed_over]
+    return Remarks(_with_sheets(config, slips), unjudged, _doubts(config, _still_kept(config, sides)), notes)
 
 
 def _still_kept(config: ConfigRows, sides: Sides) -> Sides:
@@ -54,72 +49,61 @@ def _still_kept(config: ConfigRows, sides: Sides) -> Sides:
     return replace(sides, splits=splits)
 
 
-def _settings(config: ConfigRows, kind: Filter) -> list[tuple[Any, Array]]:
-    """Each setting that a filter has among the sources, and which rows it is for."""
-    inherited = Filters.model_validate(config.config.filters.model_dump(exclude_unset=True))
+def _apply_filters(config: ConfigRows, sides: Sides) -> None:
+    """A row that fails several filters is logged under the first."""
+    found = {kind.name: _hits(config, sides, kind) for kind in FILTERS if not kind.compares_rows}
+    # Sources may differ in their filters, and no row may give way to one that is dropped itself.
+    fails = np.zeros(len(config.kept), np.bool_)
+    for hits, _ in chain.from_iterable(found.values()):
+        fails[hits.rows] = True
+    apart = replace(sides, splits=np.where(fails & sides.kept, sides.splits + len(SPLITS), sides.splits))
+    for kind in FILTERS:
+        for hits, setting in _hits(config, apart, kind) if kind.compares_rows else found[kind.name]:
+            limit = kind.limit(setting) if kind.limit else None
+            config.drop(hits.rows, as_findings(config.all_rows, hits, kind.name, limit))
+
+
+def _hits(config: ConfigRows, sides: Sides, kind: Filter) -> list[tuple[Hits, Any]]:
+    """For each setting that a filter has among the sources, the rows that it drops from them."""
     by_source = [
-        split not in config.frozen and getattr(source.source, "filters", Filters()).setting(kind, inherited)
-        for split, source in config.sources
+        split not in config.frozen and read.source.filters.setting(kind, config.config.filters)
+        for split, read in config.sources
     ]
     distinct = [setting for place, setting in enumerate(by_source) if setting and setting not in by_source[:place]]
     sizes = np.diff(config.source_offsets)
-    return [(setting, np.repeat([own == setting for own in by_source], sizes)) for setting in distinct]
+    return [
+        (_among(kind.hits(sides, setting), np.repeat([own == setting for own in by_source], sizes)), setting)
+        for setting in distinct
+    ]
 
 
-def _drop(config: ConfigRows, kind: Filter, setting: Any, hits: Hits, asked: Array) -> None:
+def _among(hits: Hits, asked: Array) -> Hits:
     if hits.matches is not None:
         # Of two rows that clash, the one from a source without the filter stays, even if it comes later.
         in_order = asked[hits.rows]
         rows, matches = np.where(in_order, hits.rows, hits.matches), np.where(in_order, hits.matches, hits.rows)
         hits = Hits(rows, hits.scores, matches)
-    hits = hits.only(asked[hits.rows])
-    config.drop(hits.rows, as_findings(config.all_rows, hits, kind.name, kind.limit(setting) if kind.limit else None))
+    return hits.only(asked[hits.rows])
 
 
 def _doubts(config: ConfigRows, sides: Sides) -> list[Doubts]:
     found, doubts = find_doubts(sides), []
     for (_, source), (start, end) in zip(config.sources, pairwise(config.source_offsets), strict=True):
         own = {kind: hits.only((hits.rows >= start) & (hits.rows < end)) for kind, hits in found.items()}
-        doubts.append(Doubts(config.name, source.name, getattr(source, "sheets", {}), config.all_rows, own))
+        doubts.append(Doubts(config.name, source.name, source.sheets, config.all_rows, own))
     return [source for source in doubts if source.counts]
 
 
-def _passed_over(config: ConfigRows) -> list[str]:
-    return [
-        f"{source.inputs[0].file} also has text in {', '.join(map(repr, source.passed_over))}, which was not read; "
-        "if that holds the right text, name it in the source's `columns`"
-        for _, source in config.sources
-        if getattr(source, "passed_over", None)
-    ]
+def _passed_over(source: SourceRows) -> str:
+    return (
+        f"{source.inputs[0].file} also has text that was not read, in {', '.join(map(repr, source.passed_over))}; "
+        "if that is the text to release, name it in the source's `columns`"
+    )
 
 
-def slipped_lines(config: ConfigRows) -> list[SlippedLines]:
-    return find_slips(_still_kept(config, Sides.of(config.all_rows, config.config.languages)))[0]
-
-
-apply_filters = filter_and_inspect  # These two, and the rest of the file, go once `build` has moved.
-
-
-def drop_unusable(pool: ConfigRows) -> None:
-    pool.reject(np.flatnonzero(np.concatenate([source.excluded for _, source in pool.sources])), "excluded")
-    is_empty = np.logical_or.reduce([byte_lengths(column) == 0 for column in pool.all_rows.columns])
-    for (_, source), part in zip(pool.sources, np.split(is_empty, pool.source_offsets[1:-1]), strict=True):
-        if part.all():
-            raise InputError(f"{source.inputs[0].file} has no rows with text in every column")
-    positions = pool.positions(*(split for split in SPLITS if split not in pool.frozen))
-    pool.reject(positions[is_empty[positions]], "empty")
-
-
-def check_column_order(pool: ConfigRows, policy: Policy) -> None:
-    """Stop if a source is the other way round from the test set or, where there is none, from the first source."""
-    if len(pool.config.languages) != 2 or pool.config.trust_columns:
-        return
-    *others, standard = [source for _, source in (pool.sources[::-1] if pool.config.sources else pool.sources)]
-    orientation = Orientation([standard.rows], policy)
-    for source in others:
-        for number, rows in enumerate(source.rows.batches()):
-            if orientation.votes(rows).looks_reversed(is_first_batch=number == 0):
-                raise InputError(
-                    f"{ReversedColumnsError(rows, standard.name)}. Give the reversed source `columns = [2, 1]` or, "
-                    "if both are right, give the config `trust_columns = true`"
-                )
+def _with_sheets(config: ConfigRows, slips: list[SlippedLines]) -> list[SlippedLines]:
+    """A source that reads all sheets excludes rows by sheet."""
+    sheets = {
+        file: sheet for _, read in config.sources if read.source.sheet == "*" for file, sheet in read.sheets.items()
+    }
+    return [replace(slip, sheet=sheets.get(slip.file)) for slip in slips]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mi_kh_tulu.building.build import BuildResult
+from mi_kh_tulu.building.result import BuildResult
 from mi_kh_tulu.files import PathLike, refuse_overwriting, whole_file
 from mi_kh_tulu.quality import check_review_name, write_workbook
 

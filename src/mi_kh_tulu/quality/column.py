@@ -10,7 +10,7 @@ import pyarrow as pa
 from mi_kh_tulu.arrays import Array, kernel, string_parts, take, unsigned
 from mi_kh_tulu.quality.digits import measure_digits
 from mi_kh_tulu.rows import BATCH_BYTES
-from mi_kh_tulu.text import Lexicon, Parts, Texts, main_scripts
+from mi_kh_tulu.text import Parts, Texts, main_scripts
 
 
 class Profile(NamedTuple):
@@ -45,11 +45,6 @@ class Column:
     @cached_property
     def profile(self) -> Profile:
         return Profile(*self.measure(lambda t: (t.lengths.astype(np.int32), main_scripts(t), *measure_digits(t))))
-
-    @cached_property
-    def ids(self) -> Array:
-        """Equal for equal texts."""
-        return Lexicon(self.utf8).ids
 
     def may_hold(self, characters: str) -> Array:
         """The rows that hold any of the characters, and a few more. It is quick, and spares the rest a closer look."""

@@ -45,7 +45,7 @@ def _rows(doubts: Doubts) -> Iterator[Cells]:
         kind = _KINDS[finding.criterion]
         reason = kind.meaning
         if kind.detail:
-            reason += f" {kind.detail(source, target or '')}."
+            reason = f"{reason.removesuffix('.')}: {kind.detail(source, target or '')}."
         if finding.match:
             reason += f" {finding.match.file}, line {finding.match.line}, has: {finding.match.target}"
         yield [*file_and_sheet(label), line, source, target, reason, doubts.config, kind.name]

@@ -1,6 +1,6 @@
 """What a filter is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.quality.column import Column
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text import ABSENT, Language, language
+from mi_kh_tulu.text import ABSENT, Language, Texts, language, repeats
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Sides:
 
     @property
     def kept(self) -> Array:
-        return self.splits != ABSENT
+        return np.asarray(self.splits != ABSENT)
 
     def files(self) -> list[Array]:
         """The kept rows of each file or sheet."""
@@ -47,17 +47,30 @@ class Sides:
         starts = 1 + np.flatnonzero((files[1:] != files[:-1]) | (lines[1:] < lines[:-1]))
         return np.split(kept, starts) if len(kept) else []
 
+    def repeats(self, keys: Texts) -> tuple[Array, Array]:
+        """The rows with the key of an earlier row of their split, and the first such row. An empty key is none."""
+        firsts = np.full(len(keys), ABSENT)
+        for split in range(self.splits.max() + 1):
+            rows = np.flatnonzero(self.splits == split)
+            later, first = repeats(keys.take(rows))
+            firsts[rows[later]] = rows[first]
+        return np.flatnonzero(firsts != ABSENT), firsts[firsts != ABSENT]
+
     def pairs(self, rows: Array) -> "zip[tuple[str, str]]":
         return zip(self.source.strings(rows), self.target.strings(rows), strict=True)
 
 
 class Hits(NamedTuple):
-    """The rows that a filter names, ascending."""
+    """The rows that a filter names."""
 
     rows: Array
     scores: Array | None = None
     matches: Array | None = None
     """For each, the other row that it repeats or contradicts."""
+
+    @classmethod
+    def union(cls, parts: Iterable[Array]) -> Self:
+        return cls(np.flatnonzero(np.bincount(np.concatenate(list(parts)))))
 
     def only(self, wanted: Array) -> "Hits":
         scores, matches = (None if values is None else values[wanted] for values in (self.scores, self.matches))

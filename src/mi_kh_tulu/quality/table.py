@@ -44,6 +44,8 @@ class Filter:
     """Says what is wrong with a given source and target."""
     recipe_key: str | None = None
     needs_pairs: bool = False
+    compares_rows: bool = False
+    """Whether each row that it names gives way to another, its match."""
     is_doubt: bool = False
     """Whether a build reports the rows even if the recipe does not drop them."""
     is_private: bool = False
@@ -66,7 +68,7 @@ FILTERS = (
         is_doubt=True,
         is_private=True,
     ),
-    Filter("duplicate", duplicate.find, "The row repeats an earlier row.", recipe_key="dedup"),
+    Filter("duplicate", duplicate.find, "The row repeats an earlier row.", recipe_key="dedup", compares_rows=True),
     Filter("length", length.find, "A side is too short or too long.", setting=Bounds, limit=length.limit),
     Filter(
         "target_script",
@@ -123,6 +125,7 @@ FILTERS = (
         "conflicting",
         conflicting.find,
         "The same source has quite another translation in another row.",
+        compares_rows=True,
         needs_pairs=True,
         is_doubt=True,
     ),

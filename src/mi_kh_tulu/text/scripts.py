@@ -103,4 +103,4 @@ def _find_main(texts: Parts, numbers: Array, tally: Array, main: Array) -> None:
                     main[row] = number
 
 
-script_pattern = script_code  # Goes once the recipe takes its filters from `quality`.
+script_pattern = script_code  # Goes with its export.

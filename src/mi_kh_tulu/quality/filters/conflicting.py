@@ -3,7 +3,6 @@
 import numpy as np
 
 from mi_kh_tulu.quality.sides import Hits, Sides
-from mi_kh_tulu.text import repeats, tuples
 
 _SHORTEST_SOURCE = 20
 """In characters. Words and set phrases have many right translations."""
@@ -14,10 +13,10 @@ _COMPARED_AT_ONCE = 50_000
 def find(sides: Sides) -> Hits:
     from rapidfuzz import fuzz, process
 
-    rows, firsts = repeats(tuples(sides.splits, sides.source.ids))
-    hits = Hits(rows, matches=firsts)
-    is_unlike = sides.source.lengths[rows] >= _SHORTEST_SOURCE
-    for places in np.array_split(np.flatnonzero(is_unlike), len(rows) // _COMPARED_AT_ONCE + 1):
-        later, first = sides.target.strings(rows[places]), sides.target.strings(firsts[places])
-        is_unlike[places] = process.cpdist(later, first, scorer=fuzz.ratio) < _ALIKE_FROM
-    return hits.only(is_unlike)
+    rows, firsts = sides.repeats(sides.source.utf8.only(sides.source.lengths >= _SHORTEST_SOURCE))
+    is_unlike = np.zeros(len(rows), np.bool_)
+    for start in range(0, len(is_unlike), _COMPARED_AT_ONCE):
+        part = slice(start, start + _COMPARED_AT_ONCE)
+        later, first = sides.target.strings(rows[part]), sides.target.strings(firsts[part])
+        is_unlike[part] = process.cpdist(later, first, scorer=fuzz.ratio) < _ALIKE_FROM
+    return Hits(rows, matches=firsts).only(is_unlike)

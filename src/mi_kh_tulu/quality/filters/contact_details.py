@@ -26,7 +26,7 @@ _FEWEST_DIGITS = 9
 
 
 def find(sides: Sides) -> Hits:
-    return Hits(np.unique(np.concatenate([_rows(column) for column in sides.columns])))
+    return Hits.union(map(_rows, sides.columns))
 
 
 def has_contact_details(strings: pa.Array) -> Array:

@@ -12,7 +12,7 @@ _SIGNS = "ÂÃØÙÐ¢¤¥¦§¨©ª¬®¯±²³µ¶¸¹º¼½¾€ƒ†‡ˆ‰
 
 
 def find(sides: Sides) -> Hits:
-    return Hits(np.unique(np.concatenate([_rows(column) for column in sides.columns])))
+    return Hits.union(map(_rows, sides.columns))
 
 
 def _rows(column: Column) -> Array:

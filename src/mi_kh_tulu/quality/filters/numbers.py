@@ -1,7 +1,8 @@
 """Rows whose sides give different numbers."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -26,17 +27,19 @@ def detail(source: str, target: str) -> str:
 
 
 def _unmatched(source: str, target: str) -> tuple[list[str], list[str]]:
-    """The numbers of each side that the other lacks."""
-    both = f"{source} {target}"
+    """The numbers of each side that the other lacks, or none if one side has all of the other's."""
     first, second = (list(dict.fromkeys(_NUMBER.findall(in_ascii_digits(text)))) for text in (source, target))
-    return _lacking(first, second, both), _lacking(second, first, both)
+    first_values, second_values = set(map(_value, first)), set(map(_value, second))
+    if first_values <= second_values or second_values <= first_values:
+        return [], []
+    both = f"{source} {target}"
+    readings = partial(_readings, is_scaled=bool(_SCALE_WORD.search(both)), is_time=bool(_TIME_WORD.search(both)))
+    return _lacking(first, second, readings), _lacking(second, first, readings)
 
 
-def _lacking(numbers: list[str], others: list[str], text: str) -> list[str]:
-    is_scaled, is_time = bool(_SCALE_WORD.search(text)), bool(_TIME_WORD.search(text))
-    values = set(map(_value, others))
-    readings = set().union(*(_readings(other, is_scaled, is_time) for other in others))
-    return [n for n in numbers if _value(n) not in readings and not _readings(n, is_scaled, is_time) & values]
+def _lacking(numbers: list[str], others: list[str], readings: Callable[[str], set[str]]) -> list[str]:
+    values, allowed = set(map(_value, others)), set().union(*map(readings, others))
+    return [number for number in numbers if _value(number) not in allowed and not readings(number) & values]
 
 
 @lru_cache(maxsize=4096)

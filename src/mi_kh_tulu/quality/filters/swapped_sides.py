@@ -15,17 +15,17 @@ _EACH_ABOVE, _BOTH_ABOVE = 2.0, 12.0
 def find(sides: Sides) -> Hits:
     """Naive Bayes on runs of three bytes, which tells languages apart within a script as well as across scripts."""
     sample = evenly(np.flatnonzero(sides.kept), _SAMPLED_ROWS)
-    source, target = (_log_shares(column.utf8.take(sample)) for column in sides.columns)
+    source, target = (_log_counts(column.utf8.take(sample)) for column in sides.columns)
     source_odds = _total(sides.source.utf8, target - source)
     rows = np.flatnonzero(source_odds > _EACH_ABOVE)
     target_odds = _total(sides.target.utf8.take(rows), source - target)
     return Hits(rows[(target_odds > _EACH_ABOVE) & (source_odds[rows] + target_odds > _BOTH_ABOVE)])
 
 
-def _log_shares(utf8: Texts) -> Array:
+def _log_counts(utf8: Texts) -> Array:
     counts = np.zeros(1 << _SLOT_BITS, np.float32)
     _count(utf8.parts, counts)
-    return np.log(counts + _SMOOTHING)
+    return np.log(counts + _SMOOTHING, out=counts)
 
 
 def _total(utf8: Texts, weights: Array) -> Array:

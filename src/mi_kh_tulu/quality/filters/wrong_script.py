@@ -17,10 +17,7 @@ _ORDINARY_WORD = re.compile(r"(?<!\S)(?!www\.)(?=[^\s/@]*(?!\S))\S*[a-z]{2}")
 
 
 def find(sides: Sides) -> Hits:
-    found = [
-        _rows(column, _expected(column, known)) for column, known in zip(sides.columns, sides.languages, strict=True)
-    ]
-    return Hits(np.unique(np.concatenate(found)))
+    return Hits.union(map(_rows, sides.columns, map(_expected, sides.columns, sides.languages)))
 
 
 def _expected(column: Column, language: Language) -> list[str]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, unsigned
+from mi_kh_tulu.arrays import Array, kernel, signed, unsigned
 from mi_kh_tulu.text import Parts, Texts
 
 _WORD_BITS = 18
@@ -76,7 +76,7 @@ def _hash_stems(utf8: Parts, lower_case: Array, words: Array) -> None:
                 state = state * 131 + byte if (byte > 0) & (letters <= _STEM_LETTERS) else state
                 at += 1
             at += 1
-            word = _spread(state) >> unsigned(64 - _WORD_BITS)
+            word = signed(_spread(state) >> unsigned(64 - _WORD_BITS))
             if word and not holds(words[row], word):
                 words[row, count] = word
                 count += 1

@@ -1,5 +1,6 @@
 """Slips by line. Words see short rows and short slips; lengths need no repeated words, and see any shift."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,15 +24,20 @@ class SlippedLines:
     first_line: int
     last_line: int
     shift: int | None
+    sheet: str | None = None
+    """Where the recipe must name it."""
 
     def __str__(self) -> str:
         by = ""
         if self.shift:
             rows = "1 row" if abs(self.shift) == 1 else f"{abs(self.shift)} rows"
             by = f", with each translation {rows} too {'late' if self.shift > 0 else 'early'}"
+        excluded = f"[[{self.first_line}, {self.last_line}]]"
+        if self.sheet:
+            excluded = f"{{ {json.dumps(self.sheet, ensure_ascii=False)} = {excluded} }}"
         return (
             f"{self.file}, lines {self.first_line} to {self.last_line}: the two sides seem to have slipped{by}; "
-            f"if so, add `exclude_rows = [[{self.first_line}, {self.last_line}]]` to the source"
+            f"if so, add `exclude_rows = {excluded}` to the source"
         )
 
 
