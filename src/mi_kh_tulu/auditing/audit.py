@@ -4,18 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from mi_kh_tulu.auditing.data_files import DataFiles
-from mi_kh_tulu.leaks import (
-    CRITERIA,
-    Index,
-    Orientation,
-    Policy,
-    ReversedColumnsError,
-    as_batches,
-    find_leaks,
-    index_of,
-    scan,
-)
+from mi_kh_tulu.leaks import CRITERIA, Index, Policy, as_batches, find_leaks, index_of, scan
 from mi_kh_tulu.log import Finding
+from mi_kh_tulu.quality import Orientation, ReversedColumnsError
 from mi_kh_tulu.release import TEST, TRAIN, VALIDATION, Folder
 from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text import Forms, length_counts
@@ -114,7 +105,7 @@ class _Auditor:
         """Passes the rows on, and notes a fault if their columns are the other way round from the benchmark's."""
         own = list(self._evaluation[config].values())
         is_open = bool(own) and not self._folder.manifest.configs[config].trust_columns
-        orientation = Orientation(own, self._policy)
+        orientation = Orientation(own, finds_swapped_rows=self._policy.is_strict)
         for number, rows in enumerate(batch for part in train for batch in part.batches()):
             if is_open and orientation.votes(rows).looks_reversed(is_first_batch=number == 0):
                 self._audit.faults.append(str(ReversedColumnsError(rows)))
