@@ -2,9 +2,11 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from helpers import pairs, require_corpora
+from hypothesis import given
+from hypothesis import strategies as st
 from quality import CORPORA, pairs_of, planted_recall, sides_of
 
-from mi_kh_tulu.quality import FILTERS, find_doubts, has_contact_details
+from mi_kh_tulu.quality import FILTERS, find_doubts, find_slips, has_contact_details
 
 SOUND = pairs(200)
 SOURCE, TARGET = SOUND[0]
@@ -109,6 +111,15 @@ def test_few_rows_of_real_corpora_are_doubted(name):
 def test_planted_rows_are_found_in_real_sentences():
     require_corpora()
     assert planted_recall("NTREX Kannada").total() >= 78
+
+
+@given(st.lists(st.tuples(*[st.text("aB ಕ೫०0 9,.:?@Ã𑴀-", max_size=30)] * 2), min_size=1, max_size=60))
+def test_any_rows_can_be_judged_and_only_kept_ones_are_named_once(rows):
+    sides = sides_of(rows)
+    named = np.concatenate([hits.rows for hits in find_doubts(sides).values()])
+    assert sides.kept[named].all()
+    assert len(set(named)) == len(named)
+    assert all(0 <= slip.first_line <= slip.last_line < len(rows) for slip in find_slips(sides)[0])
 
 
 def test_contact_details():

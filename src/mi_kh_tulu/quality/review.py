@@ -1,7 +1,7 @@
 """The workbook in which translators get the doubtful rows."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -30,8 +30,8 @@ def write_workbook(doubts: list[Doubts], file: BinaryIO) -> None:
 
     workbook = Workbook(write_only=True)
     rows = (row for source in doubts for row in _rows(source))
-    for _ in range(0, max(sum(map(len, doubts)), 1), _ROWS_OF_A_SHEET):
-        _fill(workbook.create_sheet("Doubtful rows"), islice(rows, _ROWS_OF_A_SHEET))
+    for remaining in range(max(sum(map(len, doubts)), 1), 0, -_ROWS_OF_A_SHEET):
+        _fill(workbook.create_sheet("Doubtful rows"), rows, min(remaining, _ROWS_OF_A_SHEET))
     workbook.save(file)
 
 
@@ -51,7 +51,7 @@ def _rows(doubts: Doubts) -> Iterator[Cells]:
         yield [*file_and_sheet(label), line, source, target, reason, doubts.config, kind.name]
 
 
-def _fill(sheet: Any, rows: Iterable[Cells]) -> None:
+def _fill(sheet: Any, rows: Iterator[Cells], count: int) -> None:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Alignment, Font, NamedStyle
     from openpyxl.utils import get_column_letter
@@ -71,9 +71,9 @@ def _fill(sheet: Any, rows: Iterable[Cells]) -> None:
     for number, width in enumerate(_WIDTHS.values(), 1):
         sheet.column_dimensions[get_column_letter(number)].width = width
     sheet.freeze_panes = "A2"
-    sheet.auto_filter.ref = f"A:{get_column_letter(len(_WIDTHS))}"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(_WIDTHS))}{count + 1}"
     sheet.append([cell(title, "Headline 3") for title in _WIDTHS])
-    for row in rows:
+    for row in islice(rows, count):
         sheet.append([cell(value, "Row") for value in row])
 
 

@@ -7,7 +7,7 @@ from mi_kh_tulu.quality.sides import Hits, Sides
 _SHORTEST_SOURCE = 20
 """In characters. Words and set phrases have many right translations."""
 _ALIKE_FROM = 45
-_COMPARED_AT_ONCE = 50_000
+_COMPARED_AT_ONCE, _COMPARED_CHARACTERS = 50_000, 1000
 
 
 def find(sides: Sides) -> Hits:
@@ -17,6 +17,11 @@ def find(sides: Sides) -> Hits:
     is_unlike = np.zeros(len(rows), np.bool_)
     for start in range(0, len(is_unlike), _COMPARED_AT_ONCE):
         part = slice(start, start + _COMPARED_AT_ONCE)
-        later, first = sides.target.strings(rows[part]), sides.target.strings(firsts[part])
+        later, first = (_beginnings(sides.target.strings(some[part])) for some in (rows, firsts))
         is_unlike[part] = process.cpdist(later, first, scorer=fuzz.ratio) < _ALIKE_FROM
     return Hits(rows, matches=firsts).only(is_unlike)
+
+
+def _beginnings(texts: list[str]) -> list[str]:
+    """Comparing takes quadratic time."""
+    return [text[:_COMPARED_CHARACTERS] for text in texts]

@@ -12,6 +12,7 @@ from mi_kh_tulu.quality.sides import Hits, Sides
 _NUMBER = re.compile(r"\d+(?:(?:[.,:٫٬،']\d+)|(?: \d{3}(?!\d)))*")
 _SCALE_WORD = re.compile(r"\d[ -]?(?:hundred|thousand|lakh|lac|crore|million|[bt]r?illion|[kmb]n?\b)", re.IGNORECASE)
 _TIME_WORD = re.compile(r"\d ?(?:[ap]\.?m\b|o'clock|:\d\d)|afternoon|evening|night", re.IGNORECASE)
+_MOST_ZEROS = 15
 _CLOCK = re.compile(r"(\d\d?)(?:[.:](\d\d))?")
 
 
@@ -55,7 +56,7 @@ def _readings(number: str, is_scaled: bool, is_time: bool) -> set[str]:
     readings = {value, *map(_value, [first, *rest])}
     zeros = len(value) - len(value.rstrip("0"))
     fewest_dropped = 1 if is_scaled else 3  # 20 lakh is 2 million, and 200,000 is 2 lakh.
-    readings |= {value[:-dropped] for dropped in range(fewest_dropped, zeros + 1)}
+    readings |= {value[:-dropped] for dropped in range(fewest_dropped, min(zeros, _MOST_ZEROS) + 1)}
     if is_scaled and len(value) > 2:  # 244 thousand is 2 lakh 44 thousand.
         readings |= {_value(value[:-2]), _value(value[-2:])}
     if is_time and (clock := _CLOCK.fullmatch(number)):

@@ -26,7 +26,8 @@ def find(sides: Sides) -> Hits:
 
 def _copies(sides: Sides) -> Array:
     source, target = sides.columns
-    rows = np.flatnonzero((abs(source.lengths - target.lengths) <= _LENGTH_SLACK) & (source.scripts > 0))
+    rows = np.flatnonzero((abs(source.lengths - target.lengths) <= _LENGTH_SLACK) & (target.scripts > 0))
+    rows = rows[source.scripts[rows] > 0]
     rows = rows[(_beginnings(source, rows) == _beginnings(target, rows)).all(axis=1)]
     return rows[np.array([_is_copy(*pair) for pair in sides.pairs(rows)], np.bool_)]
 
