@@ -5,7 +5,6 @@ from .audit import Comparison as Comparison
 from .audit import as_validation_leak as as_validation_leak
 from .audit import audit as audit
 from .audit import is_copy as is_copy
-from .by_language import shared_languages as shared_languages
 from .data_files import DataFile as DataFile
 from .data_files import DataFiles as DataFiles
 from .data_files import measure as measure
