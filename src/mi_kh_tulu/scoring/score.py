@@ -1,100 +1,122 @@
-"""`score`: BLEU and chrF++ from sacreBLEU, on all test rows, the clean ones and the leaking ones."""
+"""`score`: each output against its references, on all test rows, the clean ones and the leaking ones."""
 
 import hashlib
-import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from inspect import signature
 from typing import Any
 
 import numpy as np
-from sacrebleu.metrics import CHRF
 
-from mi_kh_tulu.checking import LeakIndex
-from mi_kh_tulu.corpus import Corpus, InMemory, InputFile, Reading, ReadOptions, open_files, tsv_bytes
-from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.files import PathLike
-from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.checking import CheckResult, LeakIndex, TestSet
+from mi_kh_tulu.corpus import tsv_bytes
+from mi_kh_tulu.errors import InputError, unknown
+from mi_kh_tulu.leaks import RULES_VERSION, Policy
 from mi_kh_tulu.release import SHORT_HASH, TEST
-from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.scoring.metrics import Scorer, Scores
+from mi_kh_tulu.scoring import notes
+from mi_kh_tulu.scoring.directions import assign
+from mi_kh_tulu.scoring.metrics import BLEU_KIND, Comparison, Measured, kinds_of, measure_all
+from mi_kh_tulu.scoring.outputs import outputs_of
+from mi_kh_tulu.scoring.results import ALL, CLEAN, LEAKING, ScoredOutput, ScoreResult, Scores
+from mi_kh_tulu.scoring.task import Task, read_task, rows_with_text
+from mi_kh_tulu.scoring.tokenizers import Tokenizer, check_tokenizer, tokenizer_for
 from mi_kh_tulu.text import Forms
-
-_ROWS_FOR_DIRECTION = 50
-
-
-@dataclass(frozen=True)
-class ScoreResult:
-    scores: dict[str, Scores]
-    """For `all` and, given training data, `clean` and `leaking`."""
-    test_hash: str
-    policy_signature: str | None
-    reference: str
-    """The column that was scored against: `source` or `target`."""
-    cleaned_lines: int
-    """Lines of the system output that cleaning changed."""
-    notes: list[str]
-    readings: list[Reading] = field(repr=False)
 
 
 def score(
     test: Any,
-    hyp: PathLike | Sequence[str],
+    hyp: Any,
     train: Any = None,
     *,
-    config: str | None = None,
+    config: str | Sequence[str] | None = None,
     reverse: bool = False,
+    metrics: str | Sequence[str] = ("BLEU", "chrF++"),
+    tokenize: str = "13a",
+    clean: bool = True,
+    baseline: str | None = None,
     policy: Policy | str = "strict",
     **how: Any,
 ) -> ScoreResult:
-    """Score one output line for each test row, against the targets or, with `reverse`, the sources.
+    """Score system output against the targets or, with `reverse`, the sources.
 
-    Output and references are cleaned alike. Other arguments go to `LeakIndex.check`.
+    `hyp` is a list of lines, a file, a folder of `SYSTEM.SRC-TGT.txt`, a list of files, or a dictionary by system.
+    Each system is compared with the first, or with `baseline`. Other arguments go to `LeakIndex.check`.
     """
+    signature(LeakIndex.check).bind(None, train, **how)  # A misspelt argument must fail without `train` too.
+    kinds, outputs = kinds_of(metrics), outputs_of(hyp)
+    check_tokenizer(tokenize)
     index = LeakIndex(test, config=config, policy=policy, splits=[TEST])
-    if len(index.tests) > 1:
-        raise InputError("`score` takes one test set")
-    corpus, columns = index.tests[0].corpus, [Forms(column).cleaned for column in index.rows[0].columns]
-    positions = np.flatnonzero(sum(column.lengths for column in columns))
-    output, lines = _read_output(hyp)
-    if len(lines) not in (len(positions), len(index.rows[0])):
-        raise InputError(f"{output.name} has {len(lines):,} lines, but {corpus.name} has {len(positions):,} rows")
-    if len(lines) != len(positions):  # The output has a line for each blank test line too.
-        lines = lines.take(positions)
-    hypotheses = Forms(lines.columns[0]).cleaned.to_strings()
-    *others, references = [column.take(positions).to_strings() for column in columns[:: -1 if reverse else 1]]
+    directions, systems, remarks = assign(outputs, index.tests, reverse=reverse)
+    if baseline is not None and baseline not in systems:
+        raise InputError(unknown("system", baseline, systems))
+    systems.sort(key=lambda system: system != baseline)
+    tasks = [read_task(direction, systems, clean=clean) for direction in directions]
 
-    subsets = {"all": np.ones(len(positions), np.bool_)}
-    readings = [*index.readings(hashes=True), output.reading(len(lines), hashes=True)]
-    if train is not None:
-        checked = index.check(train, **how)
-        leaking = np.isin(positions, checked.leaking)
-        subsets, readings = subsets | {"clean": ~leaking, "leaking": leaking}, readings + checked.train
-    checksums, scorer = readings[0].sha256, Scorer(hypotheses, references)
-    as_tsv = tsv_bytes([column.take(positions).to_arrow() for column in columns])
+    checked = None if train is None else index.check(train, **how)
+    tokenizers = [tokenizer_for(tokenize, task.references, task.direction.language) for task in tasks]
+    comparisons = [
+        _comparison(task, tokenizer, systems[0], checked, clean=clean)
+        for task, tokenizer in zip(tasks, tokenizers, strict=True)
+    ]
+    measured = iter(measure_all([(comparison, kind) for comparison in comparisons for kind in kinds]))
+    scored: list[ScoredOutput] = []
+    for task, tokenizer, comparison in zip(tasks, tokenizers, comparisons, strict=True):
+        scored += _scored(task, comparison, {kind.attribute: next(measured) for kind in kinds}, checked)
+        remarks += notes.about(task, tokenizer, systems[0], has_bleu=BLEU_KIND in kinds)
+    readings = [*index.readings(hashes=True), *(entry.reading for task in tasks for entry in task.entries.values())]
     return ScoreResult(
-        {name: scorer.scores(np.flatnonzero(chosen).tolist()) for name, chosen in subsets.items()},
-        (checksums[0] if len(checksums) == 1 else hashlib.sha256(as_tsv).hexdigest())[:SHORT_HASH],
-        None if train is None else index.policy.signature,
-        "source" if reverse else "target",
-        sum(before != after for before, after in zip(lines.columns[0].to_pylist(), hypotheses, strict=True)),
-        [note for other in others for note in _direction_notes(hypotheses, references, other, reverse)],
-        readings,
+        outputs=scored,
+        systems=systems,
+        metrics=[kind.name for kind in kinds],
+        policy_signature=checked.signature if checked else None,
+        notes=remarks,
+        readings=[*readings, *(checked.train if checked else ())],
     )
 
 
-def _read_output(hyp: PathLike | Sequence[str]) -> tuple[Corpus, Rows]:
-    if isinstance(hyp, str | os.PathLike):
-        corpus = open_files([InputFile(Path(hyp))], ReadOptions(format="text"))
-    else:
-        corpus = InMemory(hyp, "<hyp>", ReadOptions())
-    return corpus, corpus.read_all()
-
-
-def _direction_notes(hypotheses: list[str], references: list[str], others: list[str], reverse: bool) -> list[str]:
-    step = len(hypotheses) // _ROWS_FOR_DIRECTION + 1
-    ours, theirs = (CHRF().corpus_score(hypotheses[::step], [side[::step]]).score for side in (references, others))
-    fix = "leave out --reverse" if reverse else "use --reverse"
-    return [f"the output is more like the other column; if the model translates into that language, {fix}"] * (
-        theirs > ours
+def _comparison(
+    task: Task, tokenizer: Tokenizer, baseline: str, checked: CheckResult | None, *, clean: bool
+) -> Comparison:
+    subsets = {ALL: np.ones(len(task.rows), np.bool_)}
+    if checked:
+        leaking = np.isin(task.rows + task.direction.test.start, checked.leaking)
+        subsets |= {CLEAN: ~leaking, LEAKING: leaking}
+    preparation = {"clean": f"mi_kh_tulu-{RULES_VERSION}"} if clean else {}
+    return Comparison(
+        references=list(map(tokenizer.before, task.references)),
+        systems=[list(map(tokenizer.before, entry.lines)) for entry in task.entries.values()],
+        has_baseline=baseline in task.entries,
+        subsets={name: np.flatnonzero(chosen).tolist() for name, chosen in subsets.items()},
+        tokenize=tokenizer.name,
+        preparation=preparation | ({"pre": tokenizer.label} if tokenizer.label else {}),
     )
+
+
+def _scored(
+    task: Task, comparison: Comparison, by_metric: dict[str, Measured], checked: CheckResult | None
+) -> Iterator[ScoredOutput]:
+    direction, test_hash = task.direction, _hash_of(task.direction.test)
+    counts = checked.test_sets[direction.number] if checked else None
+    for place, (system, entry) in enumerate(task.entries.items()):
+        scores = {
+            subset: Scores(len(rows), **{name: of[subset][place] for name, of in by_metric.items() if rows})
+            for subset, rows in comparison.subsets.items()
+        }
+        yield ScoredOutput(
+            system=system,
+            direction=direction.name,
+            scores=scores,
+            test_hash=test_hash,
+            reference="source" if direction.reverse else "target",
+            cleaned_lines=entry.cleaned_lines,
+            copies=counts.copies if counts else None,
+            similar=counts.similar if counts else None,
+        )
+
+
+def _hash_of(test: TestSet) -> str:
+    """Of its file, as on the card, or else of its rows as a release would store them."""
+    if len(test.corpus.files) == 1:
+        return test.corpus.files[0].sha256[:SHORT_HASH]
+    rows = test.rows.take(rows_with_text(test))
+    stored = tsv_bytes([Forms(column).cleaned.to_arrow() for column in rows.columns])
+    return hashlib.sha256(stored).hexdigest()[:SHORT_HASH]
