@@ -5,7 +5,7 @@ import datasets
 import pytest
 from helpers import outer_environment, pairs, process, recipe, require, tsv
 
-from mi_kh_tulu import InputError, build
+from mi_kh_tulu import InputError, build, check
 from mi_kh_tulu_dataset import load
 
 PAIR_CONFIGS = ["en-mizo", "en-khasi", "en-tulu", "hi-gondi"]
@@ -72,6 +72,28 @@ def test_a_template_is_replaced_and_neither_cached_nor_read_from_the_text():
     ):
         train = load("en-tulu", out, format="prompt_completion", template=template, both_directions=True)["train"]
         assert train["prompt"][:2] == [first, second]
+
+
+# Each is a role, a language or a word of the prompt, and so stands somewhere in every row of some form.
+WORD_LIST = [
+    ("user", "hmangtu"), ("assistant", "tanpuitu"), ("English", "Sap tawng"), ("Mizo", "Mizo"), ("translate", "letling"),
+    ("from", "atangin"), ("into English", "Sap tawngin"), ("Translate into Mizo", "Mizo tawngin letling rawh"),
+    ("eng", "eng"), ("en", "lus"), ("role", "chanvo"), ("content", "lungawi"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@either_way
+def test_a_releases_own_train_split_passes_check_in_every_form(sample, format, streaming):
+    words = [("water", "tui"), ("Good night.", "Mangtha."), ("She said: come here", "Lo kal rawh, a ti")]
+    word_list = build(recipe({"en-mizo": {"languages": ["en", "lus"], "train": words, "test": WORD_LIST}})).out
+    for release, configs in ((sample, PAIR_CONFIGS), (word_list, "en-mizo")):
+        how = {"format": format, "streaming": streaming}
+        for both_directions in (False, True):
+            assert check(load(configs, release, both_directions=both_directions, **how)["train"], release).leaks == []
+    # The form hides nothing either.
+    assert len(check(load("en-tulu", sample, **how)["test"], sample, config="en-tulu").leaks) == 6
+    assert len(load("en-mizo", word_list)["test"]) == len(WORD_LIST)
 
 
 def test_a_split_holds_the_configs_that_have_it():

@@ -12,7 +12,7 @@ INDIC = "indic"
 _SAMPLE_ROWS = 200
 # The Indic NLP Library is told a language, but what it does depends only on that language's script.
 _LANGUAGE_OF_SCRIPT = {
-    "Beng": "bn", "Deva": "hi", "Gujr": "gu", "Guru": "pa", "Knda": "kn",
+    "Arab": "ur", "Beng": "bn", "Deva": "hi", "Gujr": "gu", "Guru": "pa", "Knda": "kn",
     "Mlym": "ml", "Mtei": "hi", "Olck": "or", "Orya": "or", "Taml": "ta", "Telu": "te",
 }  # fmt: skip
 
@@ -53,28 +53,31 @@ def tokenizer_for(name: str, references: Sequence[str], language: str | None) ->
         return Tokenizer(name)
     script = main_script(" ".join(sample(references)))
     code = script_code(script) if script else "Latn"
-    if code == "Arab":
-        # The library's Urdu normalizer imports UrduHack, and that TensorFlow, so the general one stands in.
-        return Tokenizer("none", _indic_nlp("en", "ur"), "indicnlp-ur-without-urduhack")
     if code != "Latn":
-        stand_in = _LANGUAGE_OF_SCRIPT.get(code, "hi")
-        return Tokenizer("none", _indic_nlp(stand_in, stand_in), f"indicnlp-{stand_in}")
+        return _indic_nlp(_LANGUAGE_OF_SCRIPT.get(code, "hi"))
     if language in ("en", None):
         return Tokenizer(BLEU.TOKENIZER_DEFAULT)
-    return Tokenizer("none", _moses(), "moses-en")
+    return _moses()
 
 
-def _indic_nlp(normalized_as: str, tokenized_as: str) -> Callable[[str], str]:
-    from indicnlp.normalize.indic_normalize import IndicNormalizerFactory
+def _indic_nlp(language: str) -> Tokenizer:
+    from indicnlp.normalize.indic_normalize import BaseNormalizer, IndicNormalizerFactory
     from indicnlp.tokenize.indic_tokenize import trivial_tokenize
 
-    normalizer = IndicNormalizerFactory().get_normalizer(normalized_as)
-    return lambda line: " ".join(trivial_tokenize(normalizer.normalize(line.strip()), tokenized_as))
+    if language == "ur":  # The library's Urdu normalizer needs TensorFlow, so the general one stands in.
+        normalizer, label = BaseNormalizer("hi"), "indicnlp-ur-without-urduhack"
+    else:
+        normalizer, label = IndicNormalizerFactory().get_normalizer(language), f"indicnlp-{language}"
+    return Tokenizer(
+        "none", lambda line: " ".join(trivial_tokenize(normalizer.normalize(line.strip()), language)), label
+    )
 
 
-def _moses() -> Callable[[str], str]:
+def _moses() -> Tokenizer:
     """IndicTrans2 treats Mizo and Khasi so."""
     from sacremoses import MosesPunctNormalizer, MosesTokenizer
 
     normalizer, tokenizer = MosesPunctNormalizer(), MosesTokenizer(lang="en")
-    return lambda line: " ".join(tokenizer.tokenize(normalizer.normalize(line.strip()), escape=False))
+    return Tokenizer(
+        "none", lambda line: " ".join(tokenizer.tokenize(normalizer.normalize(line.strip()), escape=False)), "moses-en"
+    )
