@@ -144,6 +144,7 @@ class StandInHub(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    NEED_TOKEN = ("create", "preupload", "commit", "tag", "delete_tag", "squash", "lfs_batch", "whoami")
     ROUTES = (
         ("POST", "/api/repos/create", "create"),
         ("POST", "/api/validate-yaml", "validate"),
@@ -157,6 +158,8 @@ class _Handler(BaseHTTPRequestHandler):
         ("POST", f"/api/datasets/{_REPO}/preupload/.+", "preupload"),
         ("POST", f"/api/datasets/{_REPO}/commit/(?P<revision>.+)", "commit"),
         ("POST", f"/api/datasets/{_REPO}/tag/(?P<revision>.+)", "tag"),
+        ("DELETE", f"/api/datasets/{_REPO}/tag/(?P<tag>.+)", "delete_tag"),
+        ("POST", f"/api/datasets/{_REPO}/super-squash/main", "squash"),
         ("POST", f"/datasets/{_REPO}.git/info/lfs/objects/batch", "lfs_batch"),
         ("PUT", "/lfs/(?P<oid>.+)", "lfs_put"),
         ("GET HEAD", f"/datasets/{_REPO}/resolve/(?P<revision>[^/]+)/(?P<path>.+)", "resolve"),
@@ -177,7 +180,7 @@ class _Handler(BaseHTTPRequestHandler):
                     if action in self.server.refuse:
                         status, message = self.server.refuse[action]
                         raise RefusalError(status, message=message)
-                    if action in ("create", "preupload", "commit", "tag", "lfs_batch", "whoami") and not self.has_token:
+                    if action in self.NEED_TOKEN and not self.has_token:
                         raise RefusalError(403)
                     found = {key: value and unquote(value) for key, value in match.groupdict().items()}
                     if "name" in found:
@@ -199,7 +202,7 @@ class _Handler(BaseHTTPRequestHandler):
     def has_token(self):
         return self.headers.get("Authorization") == f"Bearer {TOKEN}"
 
-    do_GET = do_HEAD = do_POST = do_PUT = handle_request
+    do_DELETE = do_GET = do_HEAD = do_POST = do_PUT = handle_request
 
     def reply(self, status, content, headers):
         self.send_response(status)
@@ -300,6 +303,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def tag(self, repo, revision):
         repo.refs[json.loads(self.body)["tag"]] = repo.resolve(revision)
+        return {}
+
+    def delete_tag(self, repo, tag):
+        if not repo.refs.pop(tag, None):
+            raise RefusalError(404, "RevisionNotFound")
+        return {}
+
+    def squash(self, repo):
+        repo.squash()
         return {}
 
     def resolve(self, repo, revision, path):

@@ -12,6 +12,7 @@ LINK = "https://example.org/terms"
     [
         (["CC BY 4.0", "cc0"], "cc-by-4.0", True, None),
         (["mit", "Apache 2.0"], "apache-2.0 AND mit", True, None),
+        (["apache-2.0 AND mit"], "apache-2.0 AND mit", True, None),
         (["cc-by-2.0", "cc-by-3.0"], "cc-by-2.0 AND cc-by-3.0", True, None),
         (["cc-by-2.0", "cc-by-sa-3.0"], "cc-by-sa-3.0", True, None),
         (["mit", "cc-by-nc-4.0"], "cc-by-nc-4.0 AND mit", False, None),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from mi_kh_tulu.auditing import Audit, DataFiles, audit
 from mi_kh_tulu.cards import front_matter, metadata, placing
-from mi_kh_tulu.cards.facts import card_problems, stated_credits
+from mi_kh_tulu.cards.facts import stated_credits
 from mi_kh_tulu.cards.markdown import escape
 from mi_kh_tulu.cards.outline import Outline
 from mi_kh_tulu.cards.readme import Readme
@@ -42,10 +42,6 @@ class Card:
     def supersedes_tables(self, existing: bytes | None) -> bool:
         """Whether `readme` would take out tables that were typed by hand."""
         return bool(placing.superseded_tables(Readme.parse(existing), self.sections, self.manifest.configs))
-
-    def stale_files(self, folder: Folder) -> list[str]:
-        """Goes once `verify` calls `card_problems`."""
-        return card_problems(folder, self.files)
 
     def _merged_into(self, readme: Readme) -> Readme:
         readme = placing.with_sections_placed(readme, self.sections, self.manifest.configs)

@@ -6,27 +6,12 @@ from dataclasses import dataclass
 
 from mi_kh_tulu.auditing import DataFiles
 from mi_kh_tulu.cards.markdown import code, table
-from mi_kh_tulu.leaks import CRITERIA
+from mi_kh_tulu.drop_reasons import AFTER_CRITERIA, BEFORE_FILTERS, INTRA_DUP, SURPLUS
+from mi_kh_tulu.leaks import CRITERIA, Policy
 from mi_kh_tulu.quality import FILTERS
 from mi_kh_tulu.release import SPLITS, TEST, TRAIN, VALIDATION, Manifest, SplitRecord
 
-_FROM_VALIDATION, _REPEATED, _SURPLUS = "val_*_leak", "intra_dup", "surplus"
-_BEFORE_FILTERS = {
-    "above_data": "it is a title or header above the data",
-    "skipped_line": "the recipe skips its line",
-    "excluded": "the maintainer left it out",
-    "erased": "its text was erased on request",
-    "empty": "a side has no text",
-}
-_AFTER_CRITERIA = {
-    _FROM_VALIDATION: "it meets a criterion against the validation split",
-    _REPEATED: "it repeats the source of an earlier row of its split",
-    "cross_leak": "an evaluation row elsewhere in the release would leak from it",
-    "outside_test_leak": "a row of an outside benchmark would leak from it",
-    "outside_train_leak": "it leaks from an outside training corpus",
-    "hand_edit": "it was deleted by hand after the build",
-    _SURPLUS: "it is clean, but beyond the size of its split",
-}
+_FROM_VALIDATION = "val_*_leak"
 _IS_COPY = {name: c.is_copy for c in CRITERIA for name in (c.name, c.validation_name)}
 # Releases that were made under rules version 1 hold these too.
 _IS_COPY |= {"swapped_leak": True, "val_swapped_leak": True, "ngram_tgt_leak": False, "val_ngram_tgt_leak": False}
@@ -55,10 +40,11 @@ class Removals:
         """Of the reasons that we know, in the order in which a build meets them."""
         policy = self.manifest.policy
         return {
-            **_BEFORE_FILTERS,
+            **BEFORE_FILTERS,
             **{each.name: each.meaning for each in FILTERS},
             **{each.name: policy.describe(each) if policy else None for each in CRITERIA},
-            **_AFTER_CRITERIA,
+            _FROM_VALIDATION: "It meets a criterion against the validation split",
+            **AFTER_CRITERIA,
         }
 
     def _in_order(self, reasons: Collection[str]) -> list[str]:
@@ -74,10 +60,10 @@ class Removals:
             return ""
         counts = [_counts(record) for record in records.values()]
         for count in counts:
-            del count[_SURPLUS]  # It is the difference between the last two lines.
-        always = [_REPEATED]
+            del count[SURPLUS]  # It is the difference between the last two lines.
+        always = [INTRA_DUP]
         if any(TRAIN in self.files[name] for name in records):
-            always += [criterion.name for criterion in CRITERIA if criterion.published]
+            always += [criterion.name for criterion in Policy("published").criteria]
         if any(VALIDATION in self.files[name] for name in records):
             always.append(_FROM_VALIDATION)
         rows = self._by_reason(counts, always)
@@ -112,7 +98,7 @@ class Removals:
     def meanings(self) -> str:
         used = {reason for split in SPLITS for record in self._records(split).values() for reason in _counts(record)}
         meanings, retired = self._meanings(), "a rule of an earlier version of the tool held"
-        rows = ([code(reason), meanings.get(reason) or retired] for reason in self._in_order(used))
+        rows = ([code(reason), _as_sentence(meanings.get(reason) or retired)] for reason in self._in_order(used))
         return table(["Reason", "Why the row was removed"], rows)
 
 
@@ -121,3 +107,7 @@ def _counts(record: SplitRecord) -> Counter[str]:
     for reason, rows in record.removed.items():
         counts[_FROM_VALIDATION if reason.startswith("val_") else reason] += rows
     return +counts
+
+
+def _as_sentence(text: str) -> str:
+    return text[0].upper() + text[1:].removesuffix(".")

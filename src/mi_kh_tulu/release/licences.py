@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mi_kh_tulu.release.manifest import Terms
 
 UNKNOWN = "unknown"
+_AND = " AND "
 _PUBLIC_DOMAIN = {
     "cc0-1.0": "https://creativecommons.org/publicdomain/zero/1.0/",
     "pddl": "https://opendatacommons.org/licenses/pddl/1-0/",
@@ -44,6 +45,10 @@ class Grant(NamedTuple):
             return licence_id(self.license)
         return self.name or self.license
 
+    def parts(self) -> list["Grant"]:
+        """One for each licence of a mix, such as `apache-2.0 AND mit`."""
+        return [self._replace(license=part) for part in self.license.split(_AND)] if self.license else [self]
+
 
 def licence_id(name: str) -> str:
     """The Hub's spelling: `CC BY 4.0` is `cc-by-4.0`."""
@@ -53,7 +58,7 @@ def licence_id(name: str) -> str:
 
 def combine(grants: Sequence[Grant], *, redistribute: bool | None = None) -> Terms:
     """The terms of a mix of sources. It is never named after a licence that none of them grants."""
-    grants = [Grant(*grant) for grant in grants]
+    grants = [part for grant in grants for part in grant.parts()]
     links: dict[str, str | None] = {}
     for grant in grants:
         if grant.label:
@@ -67,7 +72,7 @@ def combine(grants: Sequence[Grant], *, redistribute: bool | None = None) -> Ter
     obstacles = [_obstacle(grant, links, bool(redistribute)) for grant in grants] + [_clash(links)]
     if obstacle := next(filter(None, obstacles), None):
         return Terms(license=UNKNOWN, commercial=None if commercial else commercial, withheld=obstacle, links=links)
-    return Terms(license=" AND ".join(_binding(links)), commercial=commercial, withheld=refusal, links=links)
+    return Terms(license=_AND.join(_binding(links)), commercial=commercial, withheld=refusal, links=links)
 
 
 def licence_links(terms: Terms) -> dict[str, str | None]:
