@@ -216,6 +216,10 @@ def test_one_reversed_file_among_several_and_a_reversed_second_half(cli, monkeyp
     arguments = "check", "--train", "a.tsv", "b.tsv", "--test", "test.tsv", "--json", "--policy", "published"
     assert "--swap-file b.tsv" in cli(*arguments).err
     assert cli(*arguments, "--swap-file", "b.tsv").json["by_train_file"] == {"a.tsv": 0, "b.tsv": 2}
+    write("data/a.tsv", tsv("a.tsv")), write("data/b.tsv", tsv("b.tsv"))
+    arguments = "check", "--train", "data", *arguments[4:]
+    assert "--swap-file data/b.tsv" in cli(*arguments).err
+    assert cli(*arguments, "--swap-file", "data/b.tsv").json["leaks"] == 2
     monkeypatch.setattr("mi_kh_tulu.rows.BATCH_BYTES", 4000)
     with pytest.raises(InputError, match="reversed from about line"):
         check(ROWS[100:] + [row[::-1] for row in TRAIN], TEST, policy="published")

@@ -124,6 +124,8 @@ def test_an_index_pickles_and_masks_a_batch():
         assert index.keep_mask(batch).tolist() == [True, False, True]
     assert data.filter(index.keep_mask, batched=True, num_proc=2).to_list() == [records[0], records[2]]
     assert index.keep_mask({"a": ["x"], "b": [ROWS[1][0]]}, columns=["a"]).tolist() == [True]
+    with pytest.raises(InputError, match="did you mean 'text'"):
+        index.keep_mask({"text": ["x"]}, columns=["txt"])
     assert index.keep_mask([]).tolist() == []
     with pytest.raises(InputError, match="pools n-grams"):
         LeakIndex(TEST, policy="published").keep_mask(ROWS)

@@ -20,6 +20,7 @@ from mi_kh_tulu.checking.tally import Tally
 from mi_kh_tulu.corpus import ReadOptions, output_files
 from mi_kh_tulu.files import PathLike, write_whole
 from mi_kh_tulu.leaks import RULES_VERSION, Index
+from mi_kh_tulu.rows import Rows
 
 
 class Settings(NamedTuple):
@@ -56,7 +57,7 @@ def clean_corpora(
 def _job_key(index: Index, targets: Sequence[Target], settings: Settings) -> str:
     """Changes with anything that could change the outputs or the log."""
     key = hashlib.sha256(repr((index.policy.signature, RULES_VERSION, bool(settings.log), settings.examples)).encode())
-    for rows in (batch.rows for batch in index.evaluation):
+    for rows in (batch.rows for batch in index.evaluation if isinstance(batch.rows, Rows)):
         key.update(repr(rows.files[0]).encode() + rows.lines.tobytes())
         for data, offsets in map(string_parts, rows.columns):
             key.update(offsets.tobytes() + data[offsets[0] : offsets[-1]].tobytes())

@@ -1,12 +1,14 @@
 """Under `published` a source meets only sources, so training columns must be the right way round for every test set."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
 from mi_kh_tulu.checking.evaluation import TestSet
 from mi_kh_tulu.checking.sources import Source
 from mi_kh_tulu.corpus import Chunk
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.leaks import Batch, Orientation, Policy, ReversedColumnsError
+from mi_kh_tulu.leaks import Batch
+from mi_kh_tulu.quality import Orientation, ReversedColumnsError
 from mi_kh_tulu.rows import Rows
 
 _ONE_AT_A_TIME = "Check against these test sets one at a time, or use the strict policy, to which the order is nothing"
@@ -15,11 +17,11 @@ _ONE_AT_A_TIME = "Check against these test sets one at a time, or use the strict
 class ColumnOrder:
     """Each test set judges by itself, so that adding one can stop a run but never hide a leak from another."""
 
-    def __init__(self, trains: Sequence[Source], tests: Sequence[TestSet], policy: Policy, *, trust: bool) -> None:
+    def __init__(self, trains: Sequence[Source], tests: Sequence[TestSet], *, trust: bool) -> None:
         self._swaps = [source.swap != _languages_are_crossed(source, tests) for source in trains]
         self._fixes = [_fix(source, len(trains)) for source in trains]
         pairs = [test for test in tests if len(test.rows.columns) == 2 and not trust]
-        self._standards = [(test.name, Orientation([test.rows], policy)) for test in pairs]
+        self._standards = [(test.name, Orientation([test.rows], finds_swapped_rows=False)) for test in pairs]
 
     def oriented(self, number: int, rows: Rows) -> Rows:
         return rows.with_columns(rows.columns[::-1]) if self._swaps[number] else rows
@@ -51,7 +53,7 @@ def _languages_are_crossed(source: Source, tests: Sequence[TestSet]) -> bool:
 
 
 def _fix(source: Source, corpora: int) -> str:
-    swap, trust = "`Input(..., swap=True)`", "`trust_columns=True`"
+    swap, trust = f"`Input(..., swap={True if corpora == 1 else [source.name]})`", "`trust_columns=True`"
     if source.corpus.options.flag_prefix:
-        swap, trust = "--swap" if corpora == 1 else f"--swap-file {source.name}", "--trust-columns"
+        swap, trust = "--swap" if corpora == 1 else f"--swap-file {shlex.quote(source.name)}", "--trust-columns"
     return f"{'Leave out' if source.swap else 'Use'} {swap} or, if they are right, {trust}"

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from mi_kh_tulu.checking.aligned_files import aligned_groups
 from mi_kh_tulu.checking.input import Input, inputs_of
@@ -41,9 +41,8 @@ class Opener:
             config = given.config or self._config
             if not isinstance(given.data, str | os.PathLike):
                 name = f"<{self._role} {number}>" if len(inputs) > 1 else f"<{self._role}>"
-                self._found.sources.append(
-                    Source(InMemory(given.data, name, replace(given, data=None)), (), given.swap)
-                )
+                corpus = InMemory(given.data, name, replace(given, data=None))
+                self._found.sources.append(Source(corpus, (), given.swaps(name)))
             elif release := release_at(given.data, config):
                 add_release(self._found, release, replace(given, config=config), self._splits)
             else:
@@ -93,7 +92,8 @@ class Opener:
         file = files[0]
         if len(files) == 1 and file.is_local and file.path.suffix == ".tsv" and is_released_file(file.path):
             given = replace(given, format=VERBATIM.format, header=False, quoting=False)
-        self._found.sources.append(Source(open_files(files, given), places, given.swap))
+        corpus = open_files(files, given)
+        self._found.sources.append(Source(corpus, places, given.swaps(corpus.name)))
 
     def _add_archive(self, file: InputFile, kind: str, entry: "Entry | None", given: Input, at: Place) -> None:
         from mi_kh_tulu.checking.listing import list_archive
@@ -142,15 +142,16 @@ def with_aligned_files_joined(sources: list[Source], most: int | None = None) ->
     for group in aligned_groups([sources[number].corpus.files[0] for number in numbers]):
         if most is None or len(group) <= most:
             members = [joined.pop(numbers[member]) for member in group]
-            options = replace(members[0].corpus.options, languages=None)
-            corpus = open_files([member.corpus.files[0] for member in members], options)
-            joined[numbers[min(group)]] = replace(members[0], corpus=corpus, places=tuple(m.places[0] for m in members))
+            given = replace(cast(Input, members[0].corpus.options), languages=None)
+            corpus = open_files([member.corpus.files[0] for member in members], given)
+            places = tuple(member.places[0] for member in members)
+            joined[numbers[min(group)]] = Source(corpus, places, given.swaps(corpus.name))
     return [joined[number] for number in sorted(joined)]
 
 
 def _is_plain_text(source: Source) -> bool:
     corpus = source.corpus
-    if len(corpus.files) != 1 or corpus.files[0].is_stream or not corpus.files[0].size:
+    if source.config or len(corpus.files) != 1 or corpus.files[0].is_stream or not corpus.files[0].size:
         return False
     # A verse number and a tab before each sentence make such a file look like a table.
     return corpus.format == "text" or (corpus.format == "tsv" and bool(named_language(suffix_of(corpus.name)[1:])))

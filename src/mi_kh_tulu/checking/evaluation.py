@@ -61,7 +61,7 @@ def read_tests(sources: Sources) -> list[TestSet]:
 def _read(source: Source, count: int) -> list[Rows]:
     for file in source.corpus.files:
         file.make_rereadable()
-    parts = []
+    parts: list[Rows] = []
     for chunk in source.corpus.chunks():
         parts += source.oriented(chunk.rows).batches()
         if (count := count + len(chunk.rows)) > MOST_TEST_ROWS:

@@ -22,8 +22,11 @@ class Input(ReadOptions):
     """For a release. By default, all its configs."""
     split: str | None = None
     """For a release. By default, train as training data, and validation and test as a test set."""
-    swap: bool = False
-    """Read the second column as the source."""
+    swap: bool | Sequence[str] = False
+    """Read the second column as the source: everywhere, or in the files of a folder that have these names."""
+
+    def swaps(self, name: str) -> bool:
+        return self.swap if isinstance(self.swap, bool) else name in self.swap
 
 
 def names_files(items: Sequence[Any]) -> bool:

@@ -55,7 +55,8 @@ class Journal:
             if isinstance(entry, str):
                 continue
             if "reading" in entry:
-                yield Reading(*(tuple(value) if isinstance(value, list) else value for value in entry["reading"]))
+                name, description, rows, *lists = entry["reading"]
+                yield Reading(name, description, rows, *map(tuple, lists))
             else:
                 yield Drops(Seen(), [], entry["ranks"], entry["partners"], list(map(_finding, entry["leaks"])))
 

@@ -81,13 +81,14 @@ class LeakIndex:
             write_kept(self.tests, self._index.leaking(scan.findings), kept_paths)
         ranks = {criterion.name: rank for rank, criterion in enumerate(self.policy.criteria)}
         counts = {(row, ranks[leak.criterion]): 1 for row, leak in leaks.items()}
+        test_lengths = np.sum([test.lengths for test in self.tests], axis=0)
         return CheckResult(
             **self._summary(trains, counts, log, kept_paths, hashes),
             by_train_file=scan.by_train_file,
             train=scan.readings,
             leaks=list(leaks.values()),
             leaking=list(leaks),
-            lengths={TRAIN: scan.findings.lengths.tolist(), TEST: sum(test.lengths for test in self.tests).tolist()},
+            lengths={TRAIN: scan.findings.lengths.tolist(), TEST: test_lengths.tolist()},
         )
 
     def clean(
@@ -154,7 +155,7 @@ class LeakIndex:
         return Opener("train", self._config, [TRAIN]).open(train, downloads=scheduler is None)
 
     def _order(self, trains: Sources, trust: bool) -> ColumnOrder | None:
-        return None if self.policy.is_strict else ColumnOrder(trains.sources, self.tests, self.policy, trust=trust)
+        return None if self.policy.is_strict else ColumnOrder(trains.sources, self.tests, trust=trust)
 
     def _summary(
         self, trains: Sources, counts: Counts, log: PathLike | None, outputs: Sequence[Path], hashes: bool

@@ -43,7 +43,7 @@ def add_release(found: Sources, folder: "Folder", given: Input, splits: Sequence
         if named and not paths.keys() & set(splits):
             raise InputError(f"{folder.name}, {config}: {unknown('split', splits[0], paths)}")
         for split in (split for split in splits if split in paths):
-            place = Place(root, paths[split], is_listed=True)
-            found.sources.append(Source(folder.corpus(config, split, prefix), (place,), given.swap, config))
+            corpus, place = folder.corpus(config, split, prefix), Place(root, paths[split], is_listed=True)
+            found.sources.append(Source(corpus, (place,), given.swaps(corpus.name), config))
     if len(found) == before:
         raise InputError(f"{folder.name}: no config has a {' or '.join(splits)} split")

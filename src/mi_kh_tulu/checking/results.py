@@ -114,9 +114,7 @@ class Result:
             lines.append(f"Checked {_counted(rows, 'training row')} in {where}{fields}.")
         if self.passed_over:
             lines.append(f"Not read: {_some(f'{name} ({why})' for name, why in self.passed_over.items())}.")
-        if not self.policy.is_strict:
-            lines.append("This policy does not look for a test row inside longer text.")
-        elif self.too_short:
+        if self.too_short:
             total = sum(test.rows for test in self.test_sets)
             lines.append(
                 f"Too short to be found inside longer text: {self.too_short:,} of {_counted(total, 'test row')}."

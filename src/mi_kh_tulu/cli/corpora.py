@@ -1,5 +1,6 @@
 """The flags that name corpora and say how to read them."""
 
+import re
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
@@ -66,7 +67,7 @@ def _inputs(arguments: Namespace, role: str) -> list["checking.Input"]:
             name,
             configs,
             split=None if is_train else arguments.split,
-            swap=is_train and (arguments.swap or name in arguments.swap_file),
+            swap=is_train and (arguments.swap or name in arguments.swap_file or arguments.swap_file),
             flag_prefix=role,
             **options,
         )
@@ -76,10 +77,10 @@ def _inputs(arguments: Namespace, role: str) -> list["checking.Input"]:
 
 def job_of(arguments: Namespace) -> dict[str, Any]:
     names = [*(arguments.train or ()), *arguments.test]
-    hyp = getattr(arguments, "hyp", [])
-    if [*names, *([hyp] if isinstance(hyp, str) else hyp)].count("-") > 1:
+    if [*names, *getattr(arguments, "hyp", ())].count("-") > 1:
         raise InputError("standard input can be read only once")
-    if strays := [name for name in arguments.swap_file if name not in (arguments.train or ())]:
+    folders = tuple(re.split(r"[*?[]", name)[0].removeprefix("./") for name in arguments.train or ())
+    if strays := [name for name in arguments.swap_file if not name.removeprefix("./").startswith(folders)]:
         raise InputError(f"--swap-file: {unknown('training file', strays[0], arguments.train or ())}")
     configs = [*(arguments.config or ()), *(arguments.train_config or ())]
     if (configs or arguments.split) and not any(checking.release_at(name, configs) for name in reversed(names)):

@@ -49,6 +49,6 @@ def run(arguments: Namespace) -> bool:
         if result.costliest:
             show("\nThe test rows that cost the most training rows:")
             for row, count in result.costliest[:_COSTLIEST]:
-                show(f"{count:>9,}  {row_text(row, 80)}")
+                show(f"{count:>9,}  {row_text(row, 45)}")
         show_scope(result)
     return True

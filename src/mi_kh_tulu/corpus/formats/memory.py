@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, offsets_of, take
 from mi_kh_tulu.corpus.base import Corpus
-from mi_kh_tulu.corpus.chunks import Chunk, Kept, TextChunk
+from mi_kh_tulu.corpus.chunks import Chunk, Fields, Kept, TextChunk
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.corpus.tables import arrow_chunk, arrow_rows, choose_fields, object_chunk
 from mi_kh_tulu.errors import InputError
@@ -29,8 +29,8 @@ def is_lazy(data: Any) -> bool:
 
 
 def _is_table(data: Any) -> bool:
-    is_arrow = isinstance(data, pa.Table | pa.RecordBatch)
-    return is_arrow or _is(data, "pandas", "DataFrame") or _is(data, "datasets", "Dataset")
+    is_frame = hasattr(data, "columns") and hasattr(data, "__arrow_c_stream__")
+    return is_frame or _is(data, "pandas", "DataFrame") or _is(data, "datasets", "Dataset")
 
 
 class InMemory(Corpus):
@@ -81,7 +81,7 @@ class InMemory(Corpus):
             return [data[row] for row in rows.tolist()]
         if isinstance(data, pa.Table | pa.RecordBatch):
             return _taken(data, rows)
-        return data.select(rows) if _is(data, "datasets", "Dataset") else data.iloc[rows]
+        return data.select(rows) if _is(data, "datasets", "Dataset") else getattr(data, "iloc", data)[rows]
 
 
 def batch_chunks(batch: Any, options: ReadOptions) -> Iterator[TextChunk]:
@@ -89,7 +89,11 @@ def batch_chunks(batch: Any, options: ReadOptions) -> Iterator[TextChunk]:
     if isinstance(batch, Mapping):
         names = list(batch)
         batch = [dict(zip(names, row, strict=True)) for row in zip(*(batch[name] for name in names), strict=True)]
-    return InMemory(batch, "<batch>", options).text_chunks()
+    corpus, fields = InMemory(batch, "<batch>", options), Fields()
+    for chunk in corpus.text_chunks():
+        fields |= chunk.fields
+        yield chunk
+    corpus.reading(0, fields=fields)  # A misspelt column would keep every row.
 
 
 def _lists(items: Iterable[Any]) -> Iterator[list[Any]]:
