@@ -9,6 +9,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.sources import SourceRows
+from mi_kh_tulu.corpus import ALL_SHEETS
 from mi_kh_tulu.quality import (
     FILTERS,
     Doubts,
@@ -104,6 +105,9 @@ def _passed_over(source: SourceRows) -> str:
 def _with_sheets(config: ConfigRows, slips: list[SlippedLines]) -> list[SlippedLines]:
     """A source that reads all sheets excludes rows by sheet."""
     sheets = {
-        file: sheet for _, read in config.sources if read.source.sheet == "*" for file, sheet in read.sheets.items()
+        file: sheet
+        for _, read in config.sources
+        if read.source.sheet == ALL_SHEETS
+        for file, sheet in read.sheets.items()
     }
     return [replace(slip, sheet=sheets.get(slip.file)) for slip in slips]

@@ -130,11 +130,3 @@ def _find(name: str) -> str | None:
         return langcodes.find(name, "en" if name.isascii() else None).language
     except LookupError:
         return None
-
-
-# Goes once `corpus` and `release` use `named_language`.
-_LABELS = """en english eng lus mizo lushai kha khasi tcy tulu gon gondi ks kashmiri kas hi hindi hin kn kannada kan as
-assamese asm bn bengali ben bangla brx bodo doi dogri grt garo gu gujarati guj kok konkani mai maithili ml malayalam mal
-mni manipuri meitei mr marathi mar ne nepali nep npi or odia ori ory pa punjabi pan sa sanskrit san sat santali sd
-sindhi snd ta tamil tam te telugu tel ur urdu urd"""
-BY_LABEL = {label: language(label) for label in _LABELS.split()}

@@ -101,6 +101,3 @@ def _find_main(texts: Parts, numbers: Array, tally: Array, main: Array) -> None:
             for number in range(highest, lowest, -1):
                 if tally[number] >= tally[main[row]]:
                     main[row] = number
-
-
-script_pattern = script_code  # Goes with its export.
