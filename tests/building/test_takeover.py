@@ -67,8 +67,8 @@ def test_verify_needs_no_manifest_here_or_on_the_hub(cli, published, hub):
             1,
             [
                 ("en-mizo", "cross_leak", "Monolingual/Mizo_mono_cpt_train.tsv"),
+                ("en-tulu", "contained_tgt_leak", "TULU/ENG-TULU/train.tsv"),
                 ("en-tulu", "cross_leak", "MIZO/ENG-MIZO/train.tsv"),
-                ("en-tulu", "near_tgt_leak", "TULU/ENG-TULU/train.tsv"),
                 ("mono-mizo", "exact_src_leak", "Monolingual/Mizo_mono_cpt_train.tsv"),
             ],
         )
@@ -96,7 +96,7 @@ def test_the_maintainers_whole_path(cli, published, hub):
         ),
     )
     assert build().sizes["en-tulu"] == {"train": 1995 + 51, "validation": 10, "test": 20}
-    assert [entry["line"] for entry in log("decontamination/en-tulu.train.jsonl")] == [1997, 1998, 1999, 2000, 2001, 2]
+    assert [entry["line"] for entry in log("decontamination/en-tulu.train.jsonl")] == [1, *range(1997, 2002), 2]
     assert tsv("TULU/ENG-TULU/train.tsv")[1995] == ('"Whole quotation"', '"ಅ"')
     with pytest.raises(InputError, match="mono-mizo has no licence"):
         push(".", hub.repo_id)

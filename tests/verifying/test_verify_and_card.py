@@ -109,11 +109,14 @@ def test_text_outside_the_markers_is_never_touched():
 
 def test_the_cards_figures_come_from_the_files(sample):
     readme, test = sample / "README.md", sample / "TULU/ENG-TULU/test.tsv"
-    means = [sum(len(row[side].split()) for row in tsv(test)) / 6 for side in (0, 1)]
-    assert card_table(readme, "Splits")["en-tulu"] == ["16", "4", "6", "{:.1f} / {:.1f}".format(*means)]
+    means = [sum(len(row[side].split()) for row in tsv(test)) / len(tsv(test)) for side in (0, 1)]
+    sizes = [str(len(tsv(test.with_stem(name)))) for name in ("train", "val", "test")]
+    assert card_table(readme, "Splits")["en-tulu"] == [*sizes, "{:.1f} / {:.1f}".format(*means)]
     assert card_table(readme, "Languages")["en-tulu"][1:] == ["Latin → Kannada", "Germanic → Dravidian"]
     assert card_table(readme, "Evaluation hashes")["en-tulu"][1] == hashlib.sha256(test.read_bytes()).hexdigest()[:12]
-    assert card_table(readme, "Monolingual sets")["mono-hindi"] == ["20", "4"]
+    assert card_table(readme, "Monolingual sets")["mono-hindi"] == [
+        str(len(tsv(path))) for path in sorted(sample.glob("Monolingual/hindi_*"))
+    ]
     licence, commercial, credit = card_table(readme, "Licence and credit")["hi-gondi"]
     assert (licence, commercial, "CGNet Swara" in credit) == ("cc-by-nc-4.0", "not allowed", True)
     assert "Commercial users must leave out `hi-gondi`" in readme.read_text("utf-8")
