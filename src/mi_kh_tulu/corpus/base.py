@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO, Self
 
-from mi_kh_tulu.corpus.chunks import Chunk as Chunk
-from mi_kh_tulu.corpus.chunks import Fields, TextChunk
-from mi_kh_tulu.corpus.chunks import Kept as Kept
+from mi_kh_tulu.corpus.chunks import Chunk, Fields, Kept, TextChunk
 from mi_kh_tulu.corpus.columns import Choice
 from mi_kh_tulu.corpus.input_file import InputFile
 from mi_kh_tulu.corpus.options import ReadOptions
@@ -52,9 +50,9 @@ class Corpus(ABC):
     def chunks(self) -> Iterator[Chunk]:
         """The one or two columns of sentences."""
 
+    @abstractmethod
     def text_chunks(self) -> Iterator[TextChunk]:
         """Every row as all its texts."""
-        raise NotImplementedError
 
     def pieces(self, size: int = PIECE_BYTES) -> list[Self]:
         """Parts of about `size` bytes whose `text_chunks` need nothing of each other. Each counts its lines from 1."""

@@ -85,36 +85,3 @@ def _as_json(value: Any) -> Any:
     if isinstance(value, Iterable):
         return list(value)
     return {key: part for key, part in getattr(value, "__dict__", {}).items() if not key.startswith("_")}
-
-
-# These go once `memory.py` uses the functions above.
-def fields_of(schema: pa.Schema) -> pa.Schema:
-    return schema
-
-
-def pick_fields(name: str, schema: pa.Schema, options: ReadOptions) -> tuple[list[Any], str]:
-    choice = choose_fields(
-        name,
-        pa.record_batch(
-            [
-                pa.array(["a b c"])
-                if f.type in (pa.string(), pa.large_string())
-                else pa.array([dict.fromkeys(f.type.names, "a b c")])
-                if pa.types.is_struct(f.type)
-                else pa.nulls(1)
-                for f in schema
-            ],
-            names=schema.names,
-        ),
-        options,
-    )
-    return [choice._paths[pick] for pick in choice.picks], choice.description
-
-
-def column_at(table: pa.RecordBatch, field: Any) -> Any:
-    column = table.column(field[0] if field[0] in table.column_names else 0)
-    return column.flatten()[column.type.get_field_index(field[1])] if len(field) > 1 else column
-
-
-def rows_of(name: str, columns: list[pa.Array], lines: Array) -> Rows:
-    return Rows.of([column.cast(pa.large_string()).fill_null("") for column in columns], name, lines)

@@ -1,71 +1,30 @@
-import bz2
 import csv
 import datetime
-import gzip
-import io
 import json
-import lzma
 
-import openpyxl
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from helpers import pairs, write
 from hypothesis import given
 from hypothesis import strategies as st
+from saving import (
+    COMPRESSORS,
+    as_arrow,
+    as_csv,
+    as_jsonl,
+    as_parquet,
+    as_sgml,
+    as_tmx,
+    as_wmt_xml,
+    as_xlsx,
+    opened,
+    read,
+)
 
 from mi_kh_tulu import InputError
 from mi_kh_tulu.corpus import input_file as files
-from mi_kh_tulu.corpus.input_file import InputFile
-from mi_kh_tulu.corpus.open import open_files, paths_in
-from mi_kh_tulu.corpus.options import ReadOptions
 
 ROWS = [("Good night, all", "ಶುಭ ರಾತ್ರಿ"), ("NA", "007"), ("Thank you; come again", "ಸೊಲ್ಮೆಲು")]
 TSV = "".join(f"{source}\t{target}\n" for source, target in ROWS)
-
-
-def read(path, *, lines=False, **options):
-    corpus = open_files(list(map(InputFile, paths_in(path))), ReadOptions(**options))
-    return [
-        row[1 if lines else 2 : 2 + len(rows.columns)]
-        for rows in [corpus.read_all()]
-        for row in rows.to_list()
-        if any(row[2:])
-    ]
-
-
-def as_csv(rows, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue()
-
-
-def as_jsonl(objects):
-    return "".join(json.dumps(value) + "\n" for value in objects)
-
-
-def as_xlsx(*sheets):
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    for number, rows in enumerate(sheets):
-        sheet = book.create_sheet(f"Part {number + 1}")
-        for row in rows:
-            sheet.append(row)
-    book.save(content)
-    return content.getvalue()
-
-
-def as_parquet(objects):
-    content = io.BytesIO()
-    pq.write_table(pa.Table.from_pylist(objects), content)
-    return content.getvalue()
-
-
-COMPRESSORS = {
-    "gz": gzip.compress,
-    "xz": lzma.compress,
-    "bz2": bz2.compress,
-    "zst": lambda data: pa.compress(data, "zstd", asbytes=True),
-}
 SAME_ROWS = {
     "plain.tsv": TSV,
     "no-suffix": TSV,
@@ -97,6 +56,33 @@ SAME_ROWS = {
     + as_jsonl({"a": source, "b": target} for source, target in ROWS).replace("\n", "\r\n\r\n"),
     "flat.parquet": as_parquet([{"score": 0.5, "src": source, "tgt": target} for source, target in ROWS]),
     "nested.parquet": as_parquet([{"translation": {"en": source, "tcy": target}} for source, target in ROWS]),
+    "bars.txt": TSV.replace("\t", " ||| "),
+    "double-bars.txt": TSV.replace("\t", "||"),
+    "rare-language.tsv": "English\tKokborok\n" + TSV,
+    "flores.tsv": "eng_Latn\tmni_Mtei\n" + TSV,
+    "pandas.csv": as_csv([("", 0, 1), *((n, *row) for n, row in enumerate(ROWS))]),
+    "codes.tsv": "".join(f"en\thi\t{line}" for line in TSV.splitlines(keepends=True)),
+    "topic.tsv": "".join(f"news\t{line}" for line in TSV.splitlines(keepends=True)),
+    "provenance.csv": as_csv([("text", "translation", "source"), *((*row, "bible") for row in ROWS)]),
+    "provenance-first.csv": as_csv([("source", "english_sentence", "tulu_sentence"), *(("talks", *r) for r in ROWS)]),
+    "camel.csv": as_csv(
+        [
+            ("stringID", "sourceLang", "targetLang", "description", "sourceString", "targetString"),
+            *((n, "en", "hi", "Said at the door", *row) for n, row in enumerate(ROWS)),
+        ]
+    ),
+    "list.json": json.dumps([{"src": source, "tgt": target} for source, target in ROWS], indent=1),
+    "lists.json": json.dumps(ROWS),
+    "wrapped.json": json.dumps({"version": "1", "data": [{"tgt": t, "src": s} for s, t in ROWS]}),
+    "dictionary.json": json.dumps(dict(ROWS)),
+    "by-id.json": json.dumps({f"s{n}": {"en": s, "tcy": t} for n, (s, t) in enumerate(ROWS)}),
+    "columns.json": json.dumps({"en": [row[0] for row in ROWS], "tcy": [row[1] for row in ROWS]}),
+    "lines.json": as_jsonl({"src": source, "tgt": target} for source, target in ROWS),
+    "shard.arrow": as_arrow([{"translation": {"en": source, "tcy": target}} for source, target in ROWS]),
+    "memory.tmx": as_tmx([row[::-1] for row in ROWS], ("tcy", "en-GB")),
+    "wide-characters.tmx": as_tmx(ROWS).encode("utf-16"),
+    "wmt.xml": as_wmt_xml(ROWS, ours="abc"),
+    "parquet-by-content": as_parquet([{"src": source, "tgt": target} for source, target in ROWS]),
     "plain.xlsx": as_xlsx(ROWS),
     "title.xlsx": as_xlsx(
         [["Batch 2"], [], [None, "No.", "English", "Tulu", "Notes"], *([None, 1, *row] for row in ROWS)]
@@ -224,3 +210,68 @@ def test_aligned_files_of_different_length_are_refused_where_they_part(stray):
     write("a.tcy", [*targets[:199], stray, *targets[199:]])
     with pytest.raises(InputError, match=r"a\.en has 300 lines but a\.tcy has 301.* line 200 of a\.tcy"):
         read("a.en,a.tcy")
+
+
+def test_ids_in_aligned_files_are_not_sentences():
+    for name, side in (("a.en", 0), ("a.tcy", 1)):
+        write(name, [("1", str(verse), row[side]) for verse, row in enumerate(ROWS)])
+    assert read("a.en,a.tcy") == ROWS
+    write("a.tcy", [("ಒಂಜಿ", row[1]) for row in ROWS])
+    with pytest.raises(InputError, match=r'a\.tcy has 2 columns of text.*format = "text"'):
+        read("a.en,a.tcy")
+    assert read("a.en,a.tcy", format="text")[0][1] == f"ಒಂಜಿ\t{ROWS[0][1]}"
+
+
+@pytest.mark.parametrize("languages", [None, ("en", "tcy")])
+def test_an_ambiguous_table_shows_each_column_and_advice_that_works(languages):
+    rows = [(str(n), source, f"Checked by reader {n}, twice", target) for n, (source, target) in enumerate(ROWS)]
+    with pytest.raises(InputError, match=r"(?s)2: Good night, all.*3: Checked by reader 0.*4: ಶುಭ") as error:
+        read(write("a.tsv", rows), languages=languages)
+    advised = json.loads(str(error.value).rpartition("columns = ")[2].rstrip("`"))
+    assert read("a.tsv", columns=advised, languages=languages) == ROWS
+
+
+def test_a_column_of_labels_or_ids_is_never_released_as_one_side():
+    for first in (["bible"] * 9, map(str, range(9))):
+        write("a.tsv", [(cell, source) for cell, (source, _) in zip(first, pairs(9), strict=True)])
+        assert read("a.tsv") == [row[:1] for row in pairs(9)]
+        with pytest.raises(InputError, match="found 1 column"):
+            read("a.tsv", languages=("en", "tcy"))
+
+
+def test_a_first_row_that_may_be_a_header_is_asked_about():
+    write("a.tsv", [("English", "Ourtongue"), *pairs(5)])
+    with pytest.raises(InputError, match=r"row 1 .English, Ourtongue. may be a header or data"):
+        read("a.tsv")
+    assert read("a.tsv", header=True) == read("a.tsv", languages=("en", "ourtongue")) == pairs(5)
+    assert read("a.tsv", header=False)[0] == ("English", "Ourtongue")
+
+
+def test_what_lies_above_and_beside_the_pairs_is_told():
+    rows = [(n, *row, "", "") for n, row in enumerate(pairs(300))]
+    rows[250] = (*rows[250][:3], "ಬೇರೆ ಪಾತೆರ", "")
+    table = [("Batch 2", "", "", "", ""), ("No.", "English", "Tulu", "Corrected", "Notes"), *rows]
+    for path in (write("a.csv", as_csv(table)), write("a.xlsx", as_xlsx(table))):
+        corpus = opened(path)
+        corpus.read_all()
+        assert [row[1:3] for row in corpus.above] == [(1, "Batch 2"), (2, "No.\tEnglish\tTulu\tCorrected\tNotes")]
+        assert (corpus.passed_over, corpus.languages) == (["Corrected"], ("en", "tcy"))
+
+
+def test_all_sheets_are_read_each_by_its_own_header():
+    write("a.xlsx", as_xlsx([("English", "Tulu"), *ROWS], [("Tulu", "English"), ROWS[0][::-1]]))
+    assert read("a.xlsx", sheet="*", languages=("en", "tcy")) == read("a.xlsx", sheet="*") == [*ROWS, ROWS[0]]
+    found = [(chunk.sheet, *chunk.rows.to_list()[0][:2]) for chunk in opened("a.xlsx", sheet="*").chunks()]
+    assert found == [("Part 1", "a.xlsx[Part 1]", 2), ("Part 2", "a.xlsx[Part 2]", 2)]
+
+
+def test_wmt_files_give_their_segments_in_order():
+    write("ref.sgm", as_sgml(ref=["Tom & Jerry", "", "a < b"]).replace("&amp;", "&").replace("&lt;", "<"))
+    assert opened("ref.sgm").read_all().columns[0].to_pylist() == ["Tom & Jerry", "", "a < b"]
+    write("refs.sgm", as_sgml(A=["one", "two"], B=["onji", "radd"]))
+    with pytest.raises(InputError, match=r'2 versions.*columns = \["A"\]'):
+        read("refs.sgm")
+    assert read("refs.sgm", columns=("B",)) == [("onji",), ("radd",)]
+    write("a.xml", as_wmt_xml(ROWS, ours="abc"))
+    assert read("a.xml", columns=("hyp",)) == read("a.xml", columns=("ours",)) == [("a",), ("b",), ("c",)]
+    assert read("a.xml", languages=("tcy", "en")) == [row[::-1] for row in ROWS]
