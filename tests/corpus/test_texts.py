@@ -48,7 +48,6 @@ def in_every_format(records):
         ({"id": "berita", "en": "news"}, "berita news"),
         ({"id": 3, "source": 2020, "target": "೨೦೨೦"}, "2020 ೨೦೨೦"),
         ({"text": "Go", "input_ids": [1, 2], "ok": True, "role": "ಪೋ"}, "Go ಪೋ"),
-        ({"id": 1, "text": json.dumps([{"role": "user", "content": "ಪೋ"}])}, "ಪೋ"),
     ],
     ids=lambda value: "-".join(value) if isinstance(value, dict) else "",
 )
@@ -59,6 +58,13 @@ def test_labels_are_told_by_the_row_alone_in_any_format_and_order(record, expect
         assert set(object_chunk([ordered], "x", np.ones(1), ReadOptions()).rows.texts.to_pylist()) == set(
             expected.split()
         )
+
+
+@pytest.mark.parametrize("save", [json.dumps, repr, lambda chat: str(np.array(chat))])
+def test_a_record_saved_in_one_cell_is_opened(save):
+    sentences = ['Don\'t say "no"', "ಪೋ\u200d"]
+    cell = save([{"role": "user", "content": sentence} for sentence in sentences])
+    assert texts(write("a.csv", as_csv([("id", "messages"), (1, cell)]))) == [{cell, *sentences}]
 
 
 def test_other_rows_do_not_change_what_a_row_is():
@@ -150,7 +156,7 @@ def test_every_arrow_type_that_can_hold_text_is_read():
         "large": pa.array([["go"], [], ["come"]], pa.large_list(pa.string_view())),
         "fixed": pa.array([["go"], None, ["come"]], pa.list_(pa.string(), 1)),
         "map": pa.array([[("en", "go")], None, [("text", "come")]], pa.map_(pa.string(), pa.string())),
-        "json": pa.array(['{"text": "g\\u006f"}', None, '{"text": "come"}'], pa.json_()),
+        "extension": pa.array(words, pa.json_()),
     }
     for name, column in columns.items():
         table = pa.table({name: column, "when": pa.array([1, 2, 3], pa.date32())})

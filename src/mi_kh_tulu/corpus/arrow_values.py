@@ -93,9 +93,6 @@ def _entries(maps: pa.Array, path: FieldPath, rows: Array) -> Iterator[Leaves]:
     """A map is read as the JSON object that it stands for."""
     keys, items = maps.flatten().flatten()
     names, owners = keys.cast(pa.large_string()).dictionary_encode(), _owners(maps, rows)
-    labels = names.dictionary.to_pylist()
     inner = Leaves.merged(list(_values(items, (), np.arange(len(items)), False)))
-    width = len(inner.paths)
-    pairs, fields = np.unique(_as_numpy(names.indices)[inner.rows] * width + inner.fields, return_inverse=True)
-    paths = [(*path, labels[pair // width], *inner.paths[pair % width]) for pair in pairs.tolist()]
-    yield with_keys(replace(inner, rows=owners[inner.rows], fields=fields, paths=paths))
+    inner = inner.under(_as_numpy(names.indices)[inner.rows], [(key,) for key in names.dictionary.to_pylist()])
+    yield with_keys(replace(inner, rows=owners[inner.rows])).renamed(path.__add__)

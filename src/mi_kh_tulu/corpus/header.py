@@ -73,7 +73,9 @@ def is_header(cells: Cells, below: Cells, options: ReadOptions) -> bool:
         (names.language_in(cell) if len(cell.split()) == 1 and "_" not in cell else None) or cell.lower()
         for cell in known
     }
-    return len(distinct) >= 2 and not all(map(names.is_bookkeeping, known))
+    return len(distinct) >= 2 and not all(
+        names.is_bookkeeping(cell) and len(names.words_of(cell)) == 1 for cell in known
+    )
 
 
 def _may_be_header(cells: Cells, below: Sequence[Cells], options: ReadOptions, is_sheet: bool) -> bool:

@@ -60,9 +60,12 @@ class InputFile:
         return self.__dict__ | left_behind | {"path": self.path.absolute() if self.is_local else self.path}
 
     def _located(self) -> tuple[Any, str]:
-        from fsspec.core import url_to_fs
+        """The file system is kept: an archive's closes its members when it goes."""
+        if self._filesystem is None:
+            from fsspec.core import url_to_fs
 
-        return (self._filesystem, str(self._address)) if self._filesystem else url_to_fs(self._address)
+            self._filesystem, self._address = url_to_fs(self._address)
+        return self._filesystem, str(self._address)
 
     @contextmanager
     def reading(self) -> Iterator[None]:

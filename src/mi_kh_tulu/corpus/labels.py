@@ -5,7 +5,7 @@ does not depend on the file's format, its other rows or the order of its columns
 """
 
 import re
-from enum import IntFlag
+from enum import IntEnum
 from functools import lru_cache
 
 import numpy as np
@@ -21,14 +21,14 @@ _PROVENANCE = ("source", "src", "from")
 _ONE_WORD_CATEGORIES = ("task", "type", "tag", "script", "direction", "style", "format")
 
 
-class _Sibling(IntFlag):
-    """What another field says about a `source`, `src` or `from` beside it."""
+class _Sibling(IntEnum):
+    """The kinds of field that tell what a `source`, `src`, `from` or `id` beside them is."""
 
     OPPOSITE = 1
     TARGET = 2
-    SOURCE = 4
-    BODY = 8
-    LANGUAGE = 16
+    SOURCE = 3
+    BODY = 4
+    LANGUAGE = 5
 
 
 @lru_cache(maxsize=4096)
@@ -38,8 +38,7 @@ def _least_shape(path: FieldPath) -> int:
     if word in names.CATEGORY:
         return WORD if word in _ONE_WORD_CATEGORIES else PHRASE
     if word in names.IDENTIFIER or word in names.LANGUAGE:
-        # As a key of a translation, `id` is Indonesian.
-        return CODE if word in names.LANGUAGE or path[-2:] == ("translation", "id") else WORD
+        return CODE if word in names.LANGUAGE else WORD
     if word in ("date", "time", "version"):
         return CODE
     if word in _PROVENANCE and len(path) > 1 and names.last_word(path[-2]) in ("meta", "metadata", "info"):
@@ -47,8 +46,12 @@ def _least_shape(path: FieldPath) -> int:
     return NUMBER if word in names.MEASURE else _NEVER
 
 
+def _last(path: FieldPath) -> str:
+    return path[-1].strip().lower() if path else ""
+
+
 def _is_provenance(path: FieldPath) -> bool:
-    return bool(path) and path[-1].strip().lower() in _PROVENANCE
+    return _last(path) in _PROVENANCE
 
 
 def _is_language(path: FieldPath) -> bool:
@@ -75,9 +78,10 @@ def are_labels(leaves: Leaves) -> Array:
         is_name = np.array([_names_languages(value) for value in values.dictionary.to_pylist()])
         labels[languages] = is_name[np.frombuffer(values.indices.buffers()[1], np.int32, len(languages))]
     if len(sources := places[undecided & candidates.by_field(_is_provenance)]):
-        depths = leaves[sources].by_field(len, np.int64)
-        for depth in set(depths.tolist()):
-            labels[sources[depths == depth]] = _tell_provenance(leaves, sources[depths == depth], depth - 1)
+        labels[sources] = _tell_provenance(leaves, sources)
+    # Beside another language, `id` may be Indonesian.
+    if len(ids := places[(shapes == WORD) & candidates.by_field(lambda path: _last(path) == "id")]):
+        labels[ids] = _siblings(leaves, ids)[_Sibling.LANGUAGE] == 0
     return labels
 
 
@@ -89,8 +93,9 @@ def _names_languages(value: str) -> bool:
 @lru_cache(maxsize=4096)
 def _as_sibling(path: FieldPath) -> int:
     """`path` starts at the sibling itself."""
-    name = path[0].strip().lower()
-    words = set(names.words_of(path[0]))
+    if not path:
+        return 0
+    name, words = _last(path[:1]), set(names.words_of(path[0]))
     if name in ("target", "to"):
         return _Sibling.OPPOSITE
     if name == "translation":
@@ -106,22 +111,30 @@ def _as_sibling(path: FieldPath) -> int:
     return _Sibling.BODY if words & names.BODY else 0
 
 
-def _tell_provenance(leaves: Leaves, sources: Array, depth: int) -> Array:
-    """Which of these values say where a record is from, because the record has its texts in other fields."""
+def _siblings(leaves: Leaves, places: Array) -> dict[_Sibling, Array]:
+    """For each of these values, how many others of each kind its own record has."""
+    counts = {kind: np.zeros(len(places)) for kind in _Sibling}
+    depths = leaves[places].by_field(len, np.int64) - 1
+    for depth in set(depths.tolist()):
+        records, kinds = _records_and_kinds(leaves, depth)
+        own = places[depths == depth]
+        for kind, count in counts.items():
+            count[depths == depth] = np.bincount(records, kinds == kind)[records[own]] - (kinds[own] == kind)
+    return counts
+
+
+def _records_and_kinds(leaves: Leaves, depth: int) -> tuple[Array, Array]:
+    """For each value, a number for the object at this depth that holds it, and what kind of member it is there."""
     parents: dict[FieldPath, int] = {}
     owners = leaves.by_field(lambda path: parents.setdefault(path[:depth], len(parents)), np.int64)
-    objects = (
-        leaves.rows if len(parents) == 1 else np.unique(leaves.rows * len(parents) + owners, return_inverse=True)[1]
-    )
-    kinds = leaves.by_field(lambda path: _as_sibling(path[depth:]) if len(path) > depth else 0, np.int64)
-    kinds[sources[kinds[sources] != _Sibling.SOURCE]] = 0
+    records = np.unique(leaves.rows * len(parents) + owners, return_inverse=True)[1] if depth else leaves.rows
+    return records, leaves.by_field(lambda path: _as_sibling(path[depth:]), np.int64)
 
-    def count(kind: _Sibling) -> Array:
-        is_kind = kinds == kind
-        return np.bincount(objects, is_kind)[objects[sources]] - is_kind[sources]  # type: ignore[no-any-return]
 
-    languages = count(_Sibling.LANGUAGE)
-    is_abbreviated = leaves[sources].by_field(lambda path: names.words_of("".join(path[-1:])) == ("src",))
-    has_other_source = (count(_Sibling.SOURCE) > 0) & ~is_abbreviated
-    has_only_body = (count(_Sibling.BODY) > 0) & (count(_Sibling.TARGET) + languages == 0)
-    return (count(_Sibling.OPPOSITE) == 0) & (has_other_source | (languages > 1) | has_only_body)  # type: ignore[no-any-return]
+def _tell_provenance(leaves: Leaves, sources: Array) -> Array:
+    """Which of these values say where a record is from, because the record has its texts in other fields."""
+    count = _siblings(leaves, sources)
+    has_other_source = (count[_Sibling.SOURCE] > 0) & ~leaves[sources].by_field(lambda path: _last(path) == "src")
+    has_only_body = (count[_Sibling.BODY] > 0) & (count[_Sibling.TARGET] + count[_Sibling.LANGUAGE] == 0)
+    has_texts: Array = has_other_source | (count[_Sibling.LANGUAGE] > 1) | has_only_body
+    return has_texts & (count[_Sibling.OPPOSITE] == 0)

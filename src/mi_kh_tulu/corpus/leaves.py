@@ -84,6 +84,13 @@ class Leaves:
         fields = self.by_field(lambda path: places.setdefault(rename(path), len(places)), np.int64)
         return replace(self, fields=fields, paths=list(places))
 
+    def under(self, parents: Array, parent_paths: Sequence[FieldPath]) -> "Leaves":
+        """With the path `parent_paths[parents[i]]` put before that of value `i`."""
+        width = len(self.paths)
+        pairs, fields = np.unique(parents * width + self.fields, return_inverse=True)
+        paths = [parent_paths[pair // width] + self.paths[pair % width] for pair in pairs.tolist()]
+        return replace(self, fields=fields, paths=paths)
+
     def paths_among(self, chosen: Array | slice) -> list[FieldPath]:
         return [self.paths[field] for field in np.flatnonzero(np.bincount(self.fields[chosen])).tolist()]
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of, scratch, string_parts
 from mi_kh_tulu.corpus.chunks import Fields, first_names
-from mi_kh_tulu.corpus.json_parser import json_leaves
-from mi_kh_tulu.corpus.keys import with_keys
+from mi_kh_tulu.corpus.embedded import with_embedded
 from mi_kh_tulu.corpus.labels import are_labels
 from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, dotted
 from mi_kh_tulu.errors import InputError
@@ -44,7 +43,7 @@ def _is_named(path: FieldPath, column: str) -> bool:
 
 
 def text_rows(leaves: Leaves, name: str, lines: Array, wanted: Wanted) -> tuple[TextRows, Fields]:
-    leaves = _with_json_opened(leaves.where(leaves.ends > leaves.starts))
+    leaves = with_embedded(leaves.where(leaves.ends > leaves.starts))
     leaves, fields = _chosen(leaves, wanted)
     if len(too_long := np.flatnonzero(leaves.ends - leaves.starts > MAX_TEXT_BYTES)):
         raise InputError(f"{name}, row {lines[leaves.rows[too_long[0]]]}: a text is longer than 64 MB")
@@ -70,28 +69,6 @@ def _chosen(leaves: Leaves, wanted: Wanted) -> tuple[Leaves, Fields]:
     met = frozenset(given for given, column in wanted.items() if any(_lies_in(path, column) for path in leaves.paths))
     is_text = is_wanted & ~is_label
     return leaves.where(is_text), Fields(names(is_text), names(is_wanted & is_label), names(~is_wanted), met)
-
-
-def _with_json_opened(leaves: Leaves) -> Leaves:
-    """A cell often holds a whole chat as JSON, whose escapes would hide its sentences."""
-    firsts = leaves.data[leaves.starts]
-    places = np.flatnonzero((firsts == ord("{")) | (firsts == ord("[")))
-    places = places[leaves.data[leaves.ends[places] - 1] == firsts[places] + 2]
-    if not len(places):
-        return leaves
-    inner = with_keys(json_leaves(leaves.data, leaves.starts[places], leaves.ends[places], skip_invalid=True))
-    inner = inner.where(inner.ends > inner.starts)
-    holders = places[inner.rows]
-    pairs, fields = np.unique(leaves.fields[holders] * len(inner.paths) + inner.fields, return_inverse=True)
-    paths = [
-        leaves.paths[outer] + inner.paths[field]
-        for outer, field in (divmod(pair, len(inner.paths)) for pair in pairs.tolist())
-    ]
-    # The cell stays too unless it is plainly a record: `["Go"]` may be a sentence in brackets.
-    is_replaced = np.zeros(len(leaves), np.bool_)
-    is_replaced[holders[leaves.data[leaves.starts[holders] + (firsts[holders] == ord("["))] == ord("{")]] = True
-    opened = replace(inner, rows=leaves.rows[holders], fields=fields, paths=paths)
-    return Leaves.merged([leaves.where(~is_replaced), _with_json_opened(opened)])
 
 
 def _pieces(leaves: Leaves) -> Leaves | None:

@@ -12,10 +12,9 @@ from mi_kh_tulu.corpus.base import FileCorpus
 from mi_kh_tulu.corpus.chunks import Chunk, TextChunk
 from mi_kh_tulu.corpus.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.formats.table import FORMATS
-from mi_kh_tulu.corpus.leaves import FieldPath
+from mi_kh_tulu.corpus.leaves import FieldPath, Leaves
 from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
 from mi_kh_tulu.corpus.tables import object_chunk, object_leaves
-from mi_kh_tulu.errors import InputError
 
 UNITS_AT_ONCE = 1 << 13
 # Entities that the file declares are expanded. Those in other files or at addresses are never fetched.
@@ -34,9 +33,8 @@ class UnitCorpus(FileCorpus):
     def _units(self) -> Iterator[Sequence[Unit]]:
         """In batches."""
 
-    def _preferred(self, paths: Sequence[FieldPath]) -> Sequence[FieldPath]:
-        """The fields among which to choose a pair, source first."""
-        return paths
+    @abstractmethod
+    def _choose(self, head: Leaves, paths: Sequence[FieldPath]) -> FieldChoice: ...
 
     def _numbered(self) -> Iterator[tuple[list[dict[str, Any]], list[Any], Array]]:
         self.line_count, self.description = 0, FORMATS[self.format].title
@@ -51,8 +49,7 @@ class UnitCorpus(FileCorpus):
             leaves = object_leaves(texts, self.name, numbers)
             if choice is None:
                 head = leaves.where(leaves.rows < HEAD_ROWS)
-                paths = field_paths(head)
-                choice = FieldChoice(self.name, head, paths, self.options, self._preferred(paths))
+                choice = self._choose(head, field_paths(head))
                 self.description, self.choices = f"{self.description}, {choice.description}", [choice]
             yield Chunk(choice.rows(leaves, numbers, unit="unit"), (stored,))
 
@@ -72,6 +69,3 @@ class UnitCorpus(FileCorpus):
             if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
                 raise MemoryError from error
             raise self.file.error(max(error.lineno, 1), f"not well-formed XML ({error.msg})") from None
-
-    def _not_this_format(self, root: str) -> InputError:
-        return InputError(f"{self.name} is XML with the root <{root}>, not {FORMATS[self.format].title}")

@@ -4,11 +4,13 @@ import html
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
 from mi_kh_tulu.corpus.chunks import Kept
+from mi_kh_tulu.corpus.leaves import FieldPath, Leaves
+from mi_kh_tulu.corpus.pairs import FieldChoice
 from mi_kh_tulu.corpus.units import Unit, UnitCorpus
 from mi_kh_tulu.errors import InputError
 
@@ -58,14 +60,14 @@ class Sgml(UnitCorpus):
         else:
             yield list(units.values())
 
-    def _preferred(self, paths: Sequence[Any]) -> Sequence[Any]:
+    def _choose(self, head: Leaves, paths: Sequence[FieldPath]) -> FieldChoice:
         """Two references are not a pair."""
         if len(paths) > 1 and not self.options.columns:
             raise InputError(
                 f"{self.name} has {len(paths)} versions of each segment ({', '.join(path[0] for path in paths)}); "
                 f"choose one with {self.options.spell('columns', [paths[0][0]])}"
             )
-        return paths
+        return FieldChoice(self.name, head, paths, self.options)
 
     def write(self, kept: Kept, outputs: Sequence[BinaryIO]) -> None:
         dropped = []

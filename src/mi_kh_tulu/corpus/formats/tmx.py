@@ -7,8 +7,10 @@ from typing import Any, BinaryIO
 from lxml import etree
 
 from mi_kh_tulu.corpus.chunks import Kept
-from mi_kh_tulu.corpus.leaves import FieldPath
+from mi_kh_tulu.corpus.leaves import FieldPath, Leaves
+from mi_kh_tulu.corpus.pairs import FieldChoice
 from mi_kh_tulu.corpus.units import XML_SETTINGS, Unit, UnitCorpus
+from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.text import language
 
 _LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -61,7 +63,7 @@ class Tmx(UnitCorpus):
 
     def _set_root(self, root: Any) -> None:
         if _name(root) != "tmx":
-            raise self._not_this_format(_name(root))
+            raise InputError(f"{self.name} is XML with the root <{_name(root)}>, not TMX")
         self._root = root
 
     def _taken(self, elements: list[Any]) -> list[Unit]:
@@ -73,10 +75,13 @@ class Tmx(UnitCorpus):
             del body[: body.index(elements[-1])]
         return units
 
-    def _preferred(self, paths: Sequence[FieldPath]) -> Sequence[FieldPath]:
+    def _choose(self, head: Leaves, paths: Sequence[FieldPath]) -> FieldChoice:
         header = self._root.find("{*}header")
         source = language("" if header is None else header.get("srclang", ""))
-        return sorted((path for path in paths if path[0] not in _REMARKS), key=lambda path: language(path[0]) != source)
+        sides = sorted(
+            (path for path in paths if path[0] not in _REMARKS), key=lambda path: language(path[0]) != source
+        )
+        return FieldChoice(self.name, head, paths, self.options, sides)
 
     def _frame(self) -> tuple[bytes, bytes]:
         """What comes before and after the units."""

@@ -1,13 +1,15 @@
 """The XML of WMT's test sets and submissions since 2021: documents with a source, references and system outputs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import numpy as np
 from lxml import etree
 
 from mi_kh_tulu.corpus.chunks import Kept
-from mi_kh_tulu.corpus.leaves import FieldPath
+from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, dotted
+from mi_kh_tulu.corpus.pairs import FieldChoice
 from mi_kh_tulu.corpus.units import XML_SETTINGS, Unit, UnitCorpus
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.text import language
@@ -29,7 +31,7 @@ class WmtXml(UnitCorpus):
             self._root = parser.close()
         units = [unit for document in self._root.iter("doc") for unit in self._segments(document)]
         self._elements = [unit.stored for unit in units]
-        if self._root.tag != "dataset" or not units:
+        if self._root.tag != "dataset" or (self._root.find(".//doc/*[@lang]") is None and not units):
             raise InputError(
                 f"{self.name} is XML with the root <{self._root.tag}> and no WMT segments; only TMX and WMT's XML can "
                 "be read. Convert it to TSV or JSON Lines"
@@ -52,12 +54,14 @@ class WmtXml(UnitCorpus):
     def _language_of(self, path: FieldPath) -> str:
         return language(self._languages.get((*path, "")[:2], "")).code
 
-    def _preferred(self, paths: Sequence[FieldPath]) -> Sequence[FieldPath]:
+    def _choose(self, head: Leaves, paths: Sequence[FieldPath]) -> FieldChoice:
         """The source and the first reference, or the fields in the stated languages."""
         sides = sorted((path for path in paths if path[0] in ("src", "ref")), key=lambda path: path[0] != "src")
         codes = [language(label).code for label in self.options.languages or ()]
         stated = [next((path for path in sides if self._language_of(path) == code), None) for code in codes]
-        return [path for path in stated if path] if stated and all(stated) else sides[:2] or paths
+        chosen = list(filter(None, stated)) if stated and all(stated) else sides[:2]
+        columns = self.options.columns or tuple(map(dotted, chosen)) or None
+        return FieldChoice(self.name, head, paths, replace(self.options, columns=columns))
 
     @property
     def languages(self) -> tuple[str | None, ...]:

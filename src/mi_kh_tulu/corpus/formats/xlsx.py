@@ -3,6 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, BinaryIO
 
@@ -71,7 +72,9 @@ class Workbook(FileCorpus):
         self.above, self.choices, descriptions = [], [], []
         for sheet, cells in sheets.items():
             name, head = self._place(sheet, len(sheets)), _head(cells)
-            layout = pair_layout(name, head, self.options, is_sheet=True)
+            # Later sheets may have their columns in another order.
+            languages = tuple(filter(None, self.languages)) if all(self.languages) else None
+            layout = pair_layout(name, head, replace(self.options, languages=languages or None), is_sheet=True)
             if self.choices and len(layout.choice.picks) != len(self.choices[0].picks):
                 raise InputError(
                     f"{name} has {len(layout.choice.picks)} column(s) of text, unlike the sheets before it"
