@@ -10,6 +10,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
 
+import langcodes
 import yaml
 
 TOKEN, USER = "hf_stand_in_token", "maintainer"
@@ -100,6 +101,10 @@ def _xet_hash(content):
         return hf_xet.hash_files([file.name])[0].hash
 
 
+def _is_iso_639(code):
+    return bool(re.fullmatch("[a-z]{2,3}", code)) and langcodes.tag_is_valid(code)
+
+
 def metadata_errors(readme):
     """The Hub's objections to a card, as far as they are known to us."""
     metadata = (yaml.safe_load(readme.split("---\n")[1]) if readme.startswith("---\n") else None) or {}
@@ -109,7 +114,7 @@ def metadata_errors(readme):
         return value if isinstance(value, list) else [value]
 
     is_valid = {
-        "language": all(re.fullmatch("[a-z]{2,3}|multilingual", str(code)) for code in listed("language")),
+        "language": all(code == "multilingual" or _is_iso_639(str(code)) for code in listed("language")),
         "license": set(listed("license")) <= set(_LICENCES.split()),
         "license_name": re.fullmatch("[a-z0-9.-]+", metadata.get("license_name", "a")),
         "pretty_name": isinstance(metadata.get("pretty_name", ""), str),
