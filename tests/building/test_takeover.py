@@ -115,7 +115,7 @@ def test_the_maintainers_whole_path(cli, published, hub):
 def test_the_forecast_is_what_the_first_build_drops(cli, published):
     run = cli("init", "mine", "--from", published)
     assert "the first build will drop 4 training row(s)" in run.out
-    assert ["en-mizo", "cross_leak", "1", "1", "50.0%"] in [line.split() for line in run.out.splitlines()]
+    assert "- en-mizo: 1 (50.0% of train): 1 cross_leak" in run.out
     forecast = init("again", source=published).adoption.forecast
     assert {name: config.splits["train"].removed for name, config in build("mine").manifest.configs.items()} == forecast
 

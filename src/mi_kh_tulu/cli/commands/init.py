@@ -30,13 +30,16 @@ def run(arguments: Namespace) -> bool:
         with progress("Starting"):
             result = mi_kh_tulu.init(arguments.directory, source=arguments.source, languages=languages)
     except UnknownLanguagesError as error:
-        raise InputError(f"{error}. State the languages, in the order of the columns, as in --languages en,tcy") from None
+        raise InputError(
+            f"{error}. State the languages, in the order of the columns, as in --languages en,tcy"
+        ) from None
     if arguments.json:
         show_json(**vars(result))
         return True
     if result.adoption:
         _show_sizes(result.adoption)
         _show_leaks(result.adoption)
+        _show_forecast(result.adoption)
         if result.adoption.unlicensed:
             show(f"No licence is stated for {', '.join(result.adoption.unlicensed)}; add `license` in the recipe.")
     for note in result.notes:
@@ -58,17 +61,17 @@ def _show_sizes(adoption: "Adoption") -> None:
 def _show_leaks(adoption: "Adoption") -> None:
     for audit in {audit.policy.name: audit for audit in (adoption.recorded, adoption.strict)}.values():
         show(f"\nUnder `{audit.policy.name}`:\n{overlaps(audit)}")
-    rows = []
-    for name, reasons in adoption.forecast.items():
-        if reasons:
-            why = ", ".join(f"{reason} {count:,}" for reason, count in reasons.most_common())
-            rows.append([name, why, reasons.total(), f"{reasons.total() / adoption.sizes[name]['train'][0]:.1%}"])
-    if rows:
-        total = sum(reasons.total() for reasons in adoption.forecast.values())
+
+
+def _show_forecast(adoption: "Adoption") -> None:
+    if total := sum(reasons.total() for reasons in adoption.forecast.values()):
         show(f"\nValidation and test are frozen, so the first build will drop {total:,} training row(s):")
-        show(table(["config", "why", "rows", "of train"], rows, text_columns=2))
     elif adoption.forecast:
         show("\nThe first build will drop no training row.")
+    for name, reasons in adoption.forecast.items():
+        if rows := reasons.total():
+            why = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
+            show(f"- {name}: {rows:,} ({rows / adoption.sizes[name]['train'][0]:.1%} of train): {why}")
     if any("cross_leak" in reasons for reasons in adoption.forecast.values()):
         show("`cross_leak` rows leak another config's evaluation rows. `cross_leak = false` in the recipe keeps them.")
     show()
