@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import tomllib
 from pathlib import Path
 
@@ -161,7 +162,7 @@ def test_a_release_as_the_input_of_another_build_gives_the_same_bytes():
 
 def test_the_bytes_do_not_depend_on_folder_threads_batches_or_hash_seed(sample, monkeypatch):
     mi_kh_tulu.init("elsewhere")
-    assert process("build", cwd="elsewhere", env={"PYTHONHASHSEED": "1", "LC_ALL": "C"}).status == 0
+    assert process("build", cwd="elsewhere", env=os.environ | {"PYTHONHASHSEED": "1", "LC_ALL": "C"}).status == 0
     assert snapshot("elsewhere") == snapshot(sample)
     monkeypatch.setattr(workers, "MOST_THREADS", 1)
     monkeypatch.setattr("mi_kh_tulu.rows.BATCH_BYTES", 300)
@@ -203,7 +204,6 @@ def test_thresholds_are_recorded_and_verified():
         ({"frozen": True, "test_size": 2}, "is frozen"),
         ({"filters": {"target_script": {"name": "Kanada"}}}, "not a Unicode script"),
         ({"filters": {"length": [1, 2]}}, "no row is left after the filters"),
-        ({"languages": ["en"], "validation": None, "test": None}, "found 2 column"),
         ({"files": {"train": "../train.tsv"}}, "plain name"),
     ],
 )

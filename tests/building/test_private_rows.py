@@ -3,13 +3,14 @@
 import hashlib
 import io
 import json
+import textwrap
 import tomllib
 from pathlib import Path
 
 import pytest
 from helpers import log, pairs, recipe, snapshot, tsv, write
 
-from mi_kh_tulu import InputError, build, erase, init, verify
+from mi_kh_tulu import InputError, build, erase, init, push, verify
 
 ROWS = pairs(80)
 TULU = Path("out/TULU/ENG-TULU")
@@ -171,3 +172,23 @@ def test_text_in_a_column_that_is_not_read_names_the_raw_file_and_erases_nothing
 def test_a_text_that_would_match_every_row_is_refused():
     with pytest.raises(InputError, match="no letter or digit"):
         erase(recipe(train=ROWS), ' " ', yes=True)
+
+
+def test_the_printed_steps_purge_the_hubs_history(cli, hub):
+    def publish(version):
+        top = {"version": version, "repo": "someone/tulu", "erased": tomllib.loads(path.read_text()).get("erased", [])}
+        build(recipe(train=[*ROWS[:30], PRIVATE], test=ROWS[40:50], top=top))
+        assert push("out", "someone/tulu").ok
+
+    def hub_holds_it():
+        commits = {commit for ref in hub.repo.refs for commit in hub.repo.history(ref)}
+        return any(PHONE.encode() in file for commit in commits for file in hub.repo.commits[commit].values())
+
+    path = recipe(train=ROWS)
+    publish("1")
+    steps = cli("erase", path, PHONE, "--yes").out
+    publish("2")
+    assert hub_holds_it()
+    exec(textwrap.dedent("\n".join(line for line in steps.splitlines() if line.startswith("    "))))
+    publish("2")
+    assert (hub_holds_it(), sorted(hub.repo.refs)) == (False, ["2", "main"])

@@ -7,7 +7,6 @@ from .init import init as init
 from .install import check_stays_inside as check_stays_inside
 from .install import complete as complete
 from .install import locked as locked
-from .reasons import REASONS as REASONS
 from .recipe import read_recipe as read_recipe
 from .recipe_record import changed_inputs as changed_inputs
 from .recipe_record import changed_keys as changed_keys

@@ -13,6 +13,7 @@ from mi_kh_tulu.building.private_rows import LOGGED_WITHOUT_TEXT
 from mi_kh_tulu.building.recipe import Config
 from mi_kh_tulu.building.sources import SourceRows
 from mi_kh_tulu.corpus import tsv_bytes
+from mi_kh_tulu.leaks import Policy
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import SPLITS
 from mi_kh_tulu.rows import Row, Rows
@@ -40,6 +41,10 @@ class ConfigRows:
             self.rows_in[split] += len(source.rows) + len(source.skipped)
         self._splits = np.repeat(np.array([SPLITS.index(split) for split, _ in sources], np.int8), sizes)
         self._dropped: dict[int, Finding] = {}
+
+    def held_to(self, policy: Policy) -> Sequence[Policy]:
+        """What a release under `policy` promises of this config. The claim of `published` is about parallel text."""
+        return policy.for_releases if len(self.config.languages) == 2 else [policy]
 
     def members(self, *splits: str) -> Array:
         """Which rows are in these splits, or in their logs."""

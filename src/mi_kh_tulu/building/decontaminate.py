@@ -13,28 +13,23 @@ from mi_kh_tulu.release import TEST, TRAIN, VALIDATION
 from mi_kh_tulu.text import Forms, repeats
 
 
-def _policies(rows: ConfigRows, policy: Policy) -> Sequence[Policy]:
-    """The claim of `published` is about parallel configs."""
-    return policy.for_releases if len(rows.config.languages) == 2 else [policy]
-
-
 def decontaminate(rows: ConfigRows, policy: Policy, seed: int) -> None:
     if rows.fixed:
         evaluation = rows.rows(VALIDATION, TEST)
-        for each in _policies(rows, policy) if len(evaluation) else ():
+        for each in rows.held_to(policy) if len(evaluation) else ():
             _purge_train(rows, index_of([evaluation], each), lambda leak: leak)
         return
-    for each in _policies(rows, policy):
+    for each in rows.held_to(policy):
         positions = rows.positions(VALIDATION, TEST)
         leaks = _leaks(rows, (VALIDATION, TEST), TRAIN, each)
         rows.drop(positions[list(leaks)], leaks.values())
     _drop_repeats(rows, VALIDATION, policy)
-    for each in _policies(rows, policy):
+    for each in rows.held_to(policy):
         positions, leaks = rows.positions(TEST), _leaks(rows, (TEST,), VALIDATION, each)
         rows.drop(positions[list(leaks)], (as_validation_leak(leak, each) for leak in leaks.values()))
     _drop_repeats(rows, TEST, policy)
     if rows.config.test_size:
-        rows.reject(rows.positions(TEST)[seeded_order(rows.rows(TEST), seed)[rows.config.test_size :]], SURPLUS)
+        rows.reject(rows.positions(TEST)[seeded_order(rows.parts(TEST), seed)[rows.config.test_size :]], SURPLUS)
 
 
 def _leaks(rows: ConfigRows, splits: Sequence[str], reference: str, policy: Policy) -> dict[int, Finding]:
@@ -45,7 +40,7 @@ def _leaks(rows: ConfigRows, splits: Sequence[str], reference: str, policy: Poli
 
 def overlap(rows: ConfigRows, policy: Policy) -> int:
     """How many test rows leak from validation."""
-    return len({row for each in _policies(rows, policy) for row in _leaks(rows, (TEST,), VALIDATION, each)})
+    return len({row for each in rows.held_to(policy) for row in _leaks(rows, (TEST,), VALIDATION, each)})
 
 
 def _drop_repeats(rows: ConfigRows, split: str, policy: Policy) -> None:

@@ -41,15 +41,15 @@ class OutsideSource:
             raise self._corpus.empty()
 
     def pairs(self) -> Iterator[Rows]:
-        return self._wanted((chunk.rows, getattr(chunk, "sheet", "")) for chunk in self._corpus.chunks())
+        return self._wanted(chunk.rows for chunk in self._corpus.chunks())
 
     def texts(self) -> Iterator[TextRows]:
-        return self._wanted((chunk.rows, "") for chunk in self._corpus.text_chunks())
+        return self._wanted(chunk.rows for chunk in self._corpus.text_chunks())
 
-    def _wanted(self, parts: Iterable[tuple[AnyRows, str]]) -> Iterator[AnyRows]:
+    def _wanted(self, parts: Iterable[AnyRows]) -> Iterator[AnyRows]:
         self.record.rows = 0
-        for rows, sheet in parts:
-            is_wanted = ~excluded_lines(self.source, rows.lines, sheet)
+        for rows in parts:
+            is_wanted = ~excluded_lines(self.source, rows.lines)
             for start, end in np.flatnonzero(np.diff(is_wanted, prepend=False, append=False)).reshape(-1, 2).tolist():
                 self.record.rows += end - start
                 yield rows[start:end]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+import pyarrow as pa
 
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.erasure import Erased
@@ -13,7 +14,8 @@ from mi_kh_tulu.building.recipe import AddedRows, Config, Recipe
 from mi_kh_tulu.building.sources import SourceRows, lacks_a_side, read_source
 from mi_kh_tulu.drop_reasons import EMPTY, ERASED, EXCLUDED
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.leaks import Orientation, Policy, ReversedColumnsError
+from mi_kh_tulu.leaks import Policy
+from mi_kh_tulu.quality import Orientation, ReversedColumnsError
 from mi_kh_tulu.release import SPLITS, TRAIN
 from mi_kh_tulu.remote import Fetcher
 
@@ -45,6 +47,7 @@ def read_inputs(recipe: Recipe, fetcher: Fetcher) -> tuple[list[ConfigRows], Out
             _check_column_order(config, sources, recipe.leak_policy(), faults)
             configs.append(ConfigRows(name, config, sources))
         del sources  # The config's rows are a copy.
+        pa.default_memory_pool().release_unused()
     outside = Outside(recipe.leak_policy())
     for source in recipe.outside_tests:
         with faults.collected():
@@ -81,7 +84,7 @@ def _check_column_order(config: Config, sources: list[tuple[str, SourceRows]], p
     others = [source for _, source in sources if source is not standard]
     if not others:
         return
-    orientation = Orientation([next(standard.rows.batches())], policy)
+    orientation = Orientation([next(standard.rows.batches())], finds_swapped_rows=policy.is_strict)
     for source in others:
         with faults.collected():
             for number, rows in enumerate(source.rows.batches()):

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
+from mi_kh_tulu.corpus import ALL_SHEETS
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
 from mi_kh_tulu.leaks import Policy
@@ -167,8 +168,11 @@ class Recipe(Table):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         self.leak_policy()
-        if any(source.filters.model_fields_set for source in self.outside_tests + self.outside_train):
-            raise ValueError("`outside_tests` and `outside_train` are used whole, so they take no `filters`")
+        for source in self.outside_tests + self.outside_train:
+            if source.filters.model_fields_set:
+                raise ValueError("`outside_tests` and `outside_train` are used whole, so they take no `filters`")
+            if source.exclude_rows and (source.sheet == ALL_SHEETS or isinstance(source.exclude_rows, dict)):
+                raise ValueError("to leave out rows of an outside workbook, give each sheet as a source of its own")
         owners = {name.lower(): "the release itself" for name in (layout.README, layout.INFOS, layout.MANIFEST)}
         owners |= dict.fromkeys((layout.PENDING, layout.RECIPE, layout.LOGS), "the release itself")
         for name, config in self.configs.items():

@@ -1,6 +1,5 @@
 """Find the files of a recipe's source, and open them with its reading options."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.building.recipe import Source
-from mi_kh_tulu.corpus import VERBATIM, Corpus, InputFile, ReadOptions, open_files
+from mi_kh_tulu.corpus import VERBATIM, Corpus, InputFile, ReadOptions, file_names_in, open_files
 from mi_kh_tulu.errors import InputError, unknown
 from mi_kh_tulu.release import MANIFEST, README, is_released_file
 from mi_kh_tulu.remote import HUB_SCHEME, Fetcher, HubAddress, hub_errors, is_remote, public_name
@@ -99,8 +98,3 @@ def check_named_sheets(source: Source, name: str, sheets: list[str]) -> None:
             f"{name} is read from {len(sheets)} sheets, so say whose rows to leave out: "
             f'exclude_rows = {{ "{sheets[0]}" = {ranges} }}'
         )
-
-
-def file_names_in(argument: str, exists: Callable[[str], bool]) -> list[str]:
-    parts = argument.split(",")
-    return parts if len(parts) == 2 and not exists(argument) else [argument]

@@ -50,20 +50,20 @@ def read_source(source: Source, languages: list[str], fetcher: Fetcher, *, froze
     for chunk in corpus.chunks():
         rows, changed = _cleaned(chunk)
         parts.append(_without_skipped(rows, files))
-        excluded.append(excluded_lines(source, parts[-1].lines, getattr(chunk, "sheet", "")))
+        excluded.append(excluded_lines(source, parts[-1].lines, chunk.sheet))
         changes += changed
-        if getattr(chunk, "sheet", "") and len(rows):
-            sheets[rows.files[0]] = getattr(chunk, "sheet", "")
+        if chunk.sheet and len(rows):
+            sheets[rows.files[0]] = chunk.sheet
     if not any(parts):
         raise corpus.empty()
     if not frozen and all(lacks_a_side(part).all() for part in parts):
         raise InputError(f"{corpus.name} has no rows with text in every column")
     check_named_sheets(source, corpus.name, list(sheets.values()))
     for file in files:
-        if missing := set(file.skip_lines) - set(file.skipped) - {row.line for row in getattr(corpus, "above", [])}:
+        if missing := set(file.skip_lines) - set(file.skipped) - {row.line for row in corpus.above}:
             raise InputError(f"{file.name} has no line {min(missing)} to skip")
     skipped = [Finding(row, SKIPPED_LINE) for file in files for _, row in sorted(file.skipped.items())]
-    above = [row for row in getattr(corpus, "above", []) if not any(row[:2] == finding.row[:2] for finding in skipped)]
+    above = [row for row in corpus.above if not any(row[:2] == finding.row[:2] for finding in skipped)]
     count = sum(map(len, parts))
     return SourceRows(
         source,
@@ -78,7 +78,7 @@ def read_source(source: Source, languages: list[str], fetcher: Fetcher, *, froze
         ],
         [file.path for file in files],
         files[0].path.read_bytes() if frozen else None,
-        list(getattr(corpus, "passed_over", [])),
+        list(corpus.passed_over),
         sheets,
     )
 

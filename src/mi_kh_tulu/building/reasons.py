@@ -1,1 +1,0 @@
-from mi_kh_tulu.drop_reasons import REASONS as REASONS
