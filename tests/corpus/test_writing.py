@@ -158,3 +158,15 @@ def test_an_error_in_a_piece_names_the_true_line(fault, message):
     last = opened(write("a.jsonl", SPLIT["a.jsonl"].encode() + fault)).pieces(2000)[-1]
     with pytest.raises(InputError, match=f"line 41: {message}"):
         numbered(last)
+
+
+def test_audio_and_token_ids_are_not_read_but_are_written_back(monkeypatch):
+    monkeypatch.setattr("mi_kh_tulu.corpus.batches.BATCH_BYTES", 3000)
+    rows = [
+        {"audio": {"bytes": source.encode() * 9, "path": "a.wav"}, "ids": [7], "text": target}
+        for source, target in MANY
+    ]
+    corpus = opened(write("a.parquet", as_parquet(rows, row_group_size=25)))
+    assert next(corpus.text_chunks()).stored[0].to_pylist()[0] == {"audio": {"path": "a.wav"}, "text": MANY[0][1]}
+    written = without(corpus, *(target for _, target in MANY[::3]))
+    assert pq.read_table(io.BytesIO(written)).to_pylist() == [row for place, row in enumerate(rows) if place % 3]

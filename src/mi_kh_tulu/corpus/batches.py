@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
@@ -26,19 +27,25 @@ class BatchCorpus(FileCorpus):
     @abstractmethod
     def _read(self) -> Iterator[pa.RecordBatch]: ...
 
-    def _damaged(self, error: Exception) -> InputError:
-        return InputError(f"{self.name}: not {FORMATS[self.format].title}, or cut short or damaged ({error})")
-
-    def _batches(self) -> Iterator[tuple[pa.RecordBatch, Array]]:
-        self.line_count = 0
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
         try:
-            for batch in self._read():
-                self.line_count += len(batch)
-                yield batch, np.arange(self.line_count - len(batch), self.line_count) + 1
+            yield
         except MemoryError:
             raise
         except (pa.ArrowException, OSError) as error:
-            raise self._damaged(error) from error
+            title = FORMATS[self.format].title
+            raise InputError(f"{self.name}: not {title}, or cut short or damaged ({error})") from error
+
+    def _checked(self, batches: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        with self._decoding():
+            yield from batches
+
+    def _batches(self) -> Iterator[tuple[pa.RecordBatch, Array]]:
+        self.line_count = 0
+        for batch in self._checked(self._read()):
+            self.line_count += len(batch)
+            yield batch, np.arange(self.line_count - len(batch), self.line_count) + 1
 
     def chunks(self) -> Iterator[Chunk]:
         choice = None
@@ -54,11 +61,14 @@ class BatchCorpus(FileCorpus):
 
 
 def kept_batches(kept: Kept) -> Iterator[pa.RecordBatch]:
-    """Runs of rows are sliced, since Arrow cannot `take` from every type."""
     for chunk, positions in kept:
-        batch = chunk.stored[0]
-        if len(positions) == len(batch):
-            yield batch
-        elif len(positions):
-            runs = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
-            yield pa.concat_batches([batch.slice(run[0], len(run)) for run in runs])
+        yield from only_rows(chunk.stored[0], positions)
+
+
+def only_rows(batch: pa.RecordBatch, positions: Array) -> Iterator[pa.RecordBatch]:
+    """No batch or one. Runs of rows are sliced, since Arrow cannot `take` from every type."""
+    if len(positions) == len(batch):
+        yield batch
+    elif len(positions):
+        runs = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
+        yield pa.concat_batches([batch.slice(run[0], len(run)) for run in runs])

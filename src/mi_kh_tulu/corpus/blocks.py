@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, read_only, scratch
+from mi_kh_tulu.arrays import Array, read_only
+from mi_kh_tulu.corpus.scanning import count_of, is_utf8, places_of
 
 LF, CR = 0x0A, 0x0D
 MOST_LINES = 1 << 17
@@ -23,14 +24,10 @@ class LineError(Exception):
         self.line, self.problem = line, problem
 
 
-def places_of(byte: int, data: Array) -> Array:
-    return np.flatnonzero(np.equal(data, byte, out=scratch(len(data), np.bool_)))
-
-
 def line_offsets(data: bytes) -> Array:
     """Where each line starts, and where the last one ends."""
     last = [len(data)] if data and data[-1] != LF else []
-    return np.concatenate([[0], places_of(LF, read_only(data)) + 1, np.array(last, np.int64)])
+    return np.concatenate([[0], places_of(read_only(data), LF) + 1, np.array(last, np.int64)])
 
 
 def whole_lines(
@@ -44,7 +41,7 @@ def whole_lines(
         block = Block(edit(Block(data, line)) if edit else data, line)
         _check_lengths(block, longest_line)
         check_utf8(block)
-        count = int(np.count_nonzero(np.equal(read_only(data), LF, out=scratch(len(data), np.bool_))))
+        count = count_of(read_only(data), LF)
         if count <= MOST_LINES:
             yield block
         else:
@@ -91,41 +88,3 @@ def check_utf8(block: Block) -> None:
             block.data.decode()
         except UnicodeDecodeError as error:
             raise LineError(block.first_line + block.data.count(b"\n", 0, error.start), NOT_UTF8) from None
-
-
-@kernel
-def _is_misplaced(third_last: int, second_last: int, last: int, byte: int) -> bool:
-    """Whether a byte cannot follow the three before it. Without branches, so that the loop is vectorised."""
-    must_continue = (last >= 0xC0) | (second_last >= 0xE0) | (third_last >= 0xF0)
-    return (
-        (must_continue != ((byte >= 0x80) & (byte < 0xC0)))
-        | (byte == 0xC0)
-        | (byte == 0xC1)
-        | (byte > 0xF4)
-        | ((last == 0xE0) & (byte < 0xA0))
-        | ((last == 0xED) & (byte >= 0xA0))
-        | ((last == 0xF0) & (byte < 0x90))
-        | ((last == 0xF4) & (byte >= 0x90))
-    )
-
-
-@kernel
-def _byte_or_zero(data: Array, at: int) -> int:
-    return data[at] if 0 <= at < len(data) else 0  # type: ignore[no-any-return]
-
-
-@kernel
-def is_utf8(data: Array) -> bool:
-    """Several times faster than Arrow's check on Indic scripts."""
-    is_wrong = False
-    third_last, second_last, last, current = data, data[1:], data[2:], data[3:]
-    for at in range(len(current)):
-        is_wrong |= _is_misplaced(third_last[at], second_last[at], last[at], current[at])
-    for at in (0, 1, 2, len(data)):
-        is_wrong |= _is_misplaced(
-            _byte_or_zero(data, at - 3),
-            _byte_or_zero(data, at - 2),
-            _byte_or_zero(data, at - 1),
-            _byte_or_zero(data, at),
-        )
-    return not is_wrong

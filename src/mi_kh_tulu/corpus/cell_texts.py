@@ -41,7 +41,7 @@ class CellReader:
             rows = np.repeat(np.arange(len(records)), records.widths)
             return np.bincount(rows, records.wrapped[: len(rows)]) > 0
         spans_lines = np.diff(records.lines, append=records.rest.first_line) > 1
-        return spans_lines & (records.has_stray_quote and self.doubt is not None)  # type: ignore[no-any-return]
+        return spans_lines & (records.has_stray_quote and self.doubt is not None)
 
     def _rejoined(self, records: Records) -> list[Leaves]:
         """A row with too many cells may have a separator within a sentence, which also shifts its columns."""

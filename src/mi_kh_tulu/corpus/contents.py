@@ -32,8 +32,10 @@ def content_of(name: str, sample: Sequence[str]) -> Content:
     if sum(bool(_NUMBER_OR_ID.fullmatch(cell)) for cell in cells) >= 0.9 * len(cells):
         return Content.NUMBERS
     kinds = set(cells)
-    if all(_LABEL.fullmatch(cell) for cell in kinds):
-        is_repeated = len(cells) > 1 and len(kinds) <= max(1, len(cells) // 3)
+    is_remark = names.last_word(name) in names.REMARKS
+    if not is_remark and all(_LABEL.fullmatch(cell) for cell in kinds):
+        # A column of labels is full.
+        is_repeated = len(cells) > max(1, len(sample) // 2) and len(kinds) <= max(1, len(cells) // 3)
         if is_repeated or names.is_bookkeeping(name) or all(_LANGUAGE_TAG.fullmatch(cell) for cell in kinds):
             return Content.LABELS
     return Content.SENTENCES if median(len(cell.split()) for cell in cells) >= SENTENCE_WORDS else Content.WORDS

@@ -28,7 +28,7 @@ class Header:
 
 
 def filled_rows(head: Sequence[Cells]) -> dict[int, Cells]:
-    return {number: cells for number, cells in enumerate(head) if "".join(cells).strip()}
+    return {number: cells for number, cells in enumerate(head) if any(map(str.strip, cells))}
 
 
 def usual_width(head: Sequence[Cells], default: int = 1) -> int:
@@ -37,7 +37,7 @@ def usual_width(head: Sequence[Cells], default: int = 1) -> int:
 
 
 def _is_short(cell: str) -> bool:
-    words = cell.split()
+    words = cell.split(maxsplit=4)
     return 0 < len(words) <= 4 and not cell.endswith(("?", "!", "।")) and (len(words) <= 2 or not cell.endswith("."))
 
 
@@ -56,6 +56,11 @@ def _varies_below(cell: str, below: str) -> bool:
     return cell != below and not are_alike and not (names.is_identifier(cell) and names.is_identifier(below))
 
 
+def _identity(name: str) -> object:
+    """A word list may well hold `Hindi` beside `हिन्दी`."""
+    return (names.language_in(name) if len(names.words_of(name)) == 1 else None) or name.lower()
+
+
 def is_header(cells: Cells, below: Cells, options: ReadOptions) -> bool:
     filled = [cell for cell in map(str.strip, cells) if cell]
     if len(filled) > 1 and filled == list(map(str, range(len(filled)))):  # As pandas numbers its columns.
@@ -68,11 +73,7 @@ def is_header(cells: Cells, below: Cells, options: ReadOptions) -> bool:
         cell in known or (cell.isascii() and _is_short(cell)) for cell in filled
     ):
         return False
-    # A word list may well hold `Hindi` beside `हिन्दी`.
-    distinct = {
-        (names.language_in(cell) if len(cell.split()) == 1 and "_" not in cell else None) or cell.lower()
-        for cell in known
-    }
+    distinct = set(map(_identity, known))
     return len(distinct) >= 2 and not all(
         names.is_bookkeeping(cell) and len(names.words_of(cell)) == 1 for cell in known
     )
@@ -93,9 +94,11 @@ def _may_be_header(cells: Cells, below: Sequence[Cells], options: ReadOptions, i
 def find_header(head: Sequence[Cells], options: ReadOptions, *, is_sheet: bool) -> Header | None:
     """With one column, only CSV and XLSX (`is_sheet`) may have a header that is not stated."""
     filled = filled_rows(head)
-    top, rows, width = list(filled)[:_MOST_TITLE_ROWS], list(filled.values()), usual_width(head)
-    if options.header is False or not top:
+    top = list(filled)[:_MOST_TITLE_ROWS]
+    is_stated = options.header or options.columns
+    if options.header is False or not top or not (is_stated or any(_is_short(cell) for n in top for cell in head[n])):
         return None
+    rows, width = list(filled.values()), usual_width(head)
     full = [number for number in top if sum(bool(cell.strip()) for cell in head[number]) >= min(width, 2)]
     first = min(full or top)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
-from mi_kh_tulu.corpus.json_strings import BACKSLASH, QUOTE
+from mi_kh_tulu.corpus.json_strings import BACKSLASH, QUOTE, SLACK, as_words, is_plain
 
 
 class Items(NamedTuple):
@@ -29,14 +29,14 @@ def items_after(data: Array, mark: int) -> Items:
     parts = [np.array([mark])]
     while True:
         marks = scratch(1 << 14, np.int64)
-        count, is_closed = _find_marks(data, int(parts[-1][-1]) + 1, marks)
+        count, is_closed = _find_marks(data, as_words(data), int(parts[-1][-1]) + 1, marks)
         parts.append(marks[:count].copy())
         if is_closed or count < len(marks):
             return Items(np.concatenate(parts), is_closed)
 
 
 @kernel
-def _find_marks(data: Array, at: int, marks: Array) -> tuple[int, bool]:
+def _find_marks(data: Array, words: Array, at: int, marks: Array) -> tuple[int, bool]:
     count = depth = 0
     while at < len(data) and count < len(marks):
         byte = data[unsigned(at)]
@@ -44,6 +44,8 @@ def _find_marks(data: Array, at: int, marks: Array) -> tuple[int, bool]:
             at += 1
             while at < len(data) and data[unsigned(at)] != QUOTE:
                 at += 2 if data[unsigned(at)] == BACKSLASH else 1
+                while at + SLACK <= len(data) and is_plain(words[unsigned(at)]):
+                    at += 8
         elif byte == ord("[") or byte == ord("{"):
             depth += 1
         elif byte == ord("]") or byte == ord("}"):

@@ -74,7 +74,9 @@ def _members(data: bytes, container: Container) -> Iterator[_Member]:
 
 
 def sections_of(data: bytes) -> list[Section]:
-    starts, ends, at = [], [], _after_space(data, 0)
+    starts: list[int] = []
+    ends: list[int] = []
+    at = _after_space(data, 0)
     while at < len(data):
         if data[at] != ord("{"):
             raise JsonError(0, at, "more follows the value" if starts else "an object or a list is expected")

@@ -31,6 +31,12 @@ def _has_byte(word: np.uint64, byte: int) -> np.uint64:
 
 
 @kernel
+def is_plain(word: np.uint64) -> bool:
+    """Whether none of eight bytes ends a string or starts an escape."""
+    return not _has_byte(word, QUOTE) | _has_byte(word, BACKSLASH)
+
+
+@kernel
 def _code_unit(data: Array, at: int, end: int) -> int:
     """The number in the `\\uXXXX` at `at`. Negative if there is none."""
     if at + 6 > end or data[unsigned(at)] != BACKSLASH or data[unsigned(at + 1)] != ord("u"):
@@ -56,9 +62,9 @@ def _as_utf8(code: int) -> tuple[int, int]:
 def copy_string(
     data: Array, words: Array, at: int, end: int, out: Array, out_words: Array, written: int
 ) -> tuple[int, int]:
-    """From just after an opening quote. Returns where the string ends in `data` and in `out`, or for the latter a fault.
+    """From just after an opening quote. Returns where the string ends in `data` and in `out`.
 
-    Half of a surrogate pair becomes U+FFFD.
+    A fault takes the place of the latter. Half of a surrogate pair becomes U+FFFD.
     """
     last_word = end - 8 if len(data) >= SLACK else -1
     while at < end:
@@ -70,7 +76,7 @@ def copy_string(
             at, written = at + 1, written + 1
             while at <= last_word:
                 word = words[unsigned(at)]
-                if _has_byte(word, QUOTE) | _has_byte(word, BACKSLASH):
+                if not is_plain(word):
                     break
                 out_words[unsigned(written)] = word
                 at, written = at + 8, written + 8

@@ -24,7 +24,7 @@ def _may_be_word(key: str) -> bool:
 
 
 def with_keys(leaves: Leaves, *, is_dictionary: bool = False) -> Leaves:
-    """Add the keys that may be text: sentences, unknown words beside them, and an unknown word that is a row's only key.
+    """Add the keys that may be text: sentences, unknown words beside them, and a row's only key if unknown.
 
     In a dictionary, each row's own key is a text whatever it is.
     """

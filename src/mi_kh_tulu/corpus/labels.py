@@ -58,6 +58,7 @@ def _is_language(path: FieldPath) -> bool:
     return bool(path) and names.last_word(path[-1]) in names.LANGUAGE
 
 
+@lru_cache(maxsize=4096)
 def _may_be_label(path: FieldPath) -> bool:
     return _least_shape(path) != _NEVER or _is_provenance(path)
 
@@ -65,9 +66,9 @@ def _may_be_label(path: FieldPath) -> bool:
 def are_labels(leaves: Leaves) -> Array:
     """`leaves` has no empty value, since a missing field and an empty one must mean the same."""
     labels = np.zeros(len(leaves), np.bool_)
-    places = np.flatnonzero(leaves.by_field(_may_be_label))
-    if not len(places):
+    if not any(map(_may_be_label, leaves.paths)):
         return labels
+    places = np.flatnonzero(leaves.by_field(_may_be_label))
     candidates = leaves[places]
     shapes = shapes_of(candidates)
     labels[places] = shapes >= candidates.by_field(_least_shape, np.int8)
@@ -113,14 +114,16 @@ def _as_sibling(path: FieldPath) -> int:
 
 def _siblings(leaves: Leaves, places: Array) -> dict[_Sibling, Array]:
     """For each of these values, how many others of each kind its own record has."""
-    counts = {kind: np.zeros(len(places)) for kind in _Sibling}
+    counts = np.zeros((len(places), len(_Sibling) + 1), np.int64)
     depths = leaves[places].by_field(len, np.int64) - 1
-    for depth in set(depths.tolist()):
+    for depth in np.flatnonzero(np.bincount(depths)).tolist():
         records, kinds = _records_and_kinds(leaves, depth)
-        own = places[depths == depth]
-        for kind, count in counts.items():
-            count[depths == depth] = np.bincount(records, kinds == kind)[records[own]] - (kinds[own] == kind)
-    return counts
+        width = counts.shape[1]
+        of_records = np.bincount(records * width + kinds, minlength=(records.max() + 1) * width).reshape(-1, width)
+        own = np.flatnonzero(depths == depth)
+        counts[own] = of_records[records[places[own]]]
+        counts[own, kinds[places[own]]] -= 1
+    return {kind: counts[:, kind] for kind in _Sibling}
 
 
 def _records_and_kinds(leaves: Leaves, depth: int) -> tuple[Array, Array]:
@@ -136,5 +139,5 @@ def _tell_provenance(leaves: Leaves, sources: Array) -> Array:
     count = _siblings(leaves, sources)
     has_other_source = (count[_Sibling.SOURCE] > 0) & ~leaves[sources].by_field(lambda path: _last(path) == "src")
     has_only_body = (count[_Sibling.BODY] > 0) & (count[_Sibling.TARGET] + count[_Sibling.LANGUAGE] == 0)
-    has_texts: Array = has_other_source | (count[_Sibling.LANGUAGE] > 1) | has_only_body
-    return has_texts & (count[_Sibling.OPPOSITE] == 0)
+    has_texts = has_other_source | (count[_Sibling.LANGUAGE] > 1) | has_only_body
+    return np.logical_and(has_texts, count[_Sibling.OPPOSITE] == 0)  # type: ignore[no-any-return]

@@ -74,7 +74,7 @@ class TextLayout:
         is_stated = options.header or any(isinstance(column, str) for column in options.columns or ())
         is_data = header is None or not header.is_sure or header.data_above is not None
         name_columns = [n for n, label in enumerate(names) if is_stated or label.isdigit() or is_name(label, options)]
-        wanted = wanted_fields(name, options.columns, paths) if filled_rows(head) else {}
+        wanted = wanted_fields(name, options.columns, paths) if options.columns and filled_rows(head) else {}
         return cls(header, len(names), tuple(paths), () if is_data else tuple(name_columns), wanted)
 
     @property

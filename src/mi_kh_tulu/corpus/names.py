@@ -18,7 +18,8 @@ BODY = TEXT | _set(
     "prediction predictions pred hyp hypothesis mt generated rejected value body document article dialogue turns"
 )
 """Fields that are the substance of a record."""
-NOTES = _set("note notes comment comments remark remarks description context title status")
+REMARKS = _set("note notes comment comments remark remarks")
+NOTES = REMARKS | _set("description context title status")
 LANGUAGE = _set("lang langs language languages locale sl tl lp langpair srclang tgtlang trglang")
 IDENTIFIER = _set("id ids idx index uid uuid guid hash url uri link path filename timestamp")
 CATEGORY = _set(

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, arrow_strings, kernel, read_only, scratch, string_parts
+from mi_kh_tulu.arrays import Array, arrow_strings, kernel, read_only, string_parts
 from mi_kh_tulu.corpus.blocks import CR, LF, Block
 from mi_kh_tulu.corpus.leaves import Leaves, gathered
+from mi_kh_tulu.corpus.scanning import places_of
 from mi_kh_tulu.rows import MAX_LINE_BYTES
 
 QUOTE = 0x22
@@ -106,13 +107,11 @@ class Records:
 
 def _marks(data: Array, delimiter: bytes) -> Array:
     """Where each line end and delimiter starts."""
-    is_mark = np.equal(data, delimiter[0], out=scratch(len(data), np.bool_))
-    for shift in range(1, len(delimiter)):
-        is_mark[:-shift] &= data[shift:] == delimiter[shift]
-    is_mark |= np.equal(data, LF, out=scratch(len(data), np.bool_))
-    marks = np.flatnonzero(is_mark)
+    marks = places_of(data, delimiter[0], LF)
     if len(delimiter) == 1:
         return marks
+    for shift in range(1, len(delimiter)):
+        marks = marks[(data[marks] == LF) | (data.take(marks + shift, mode="clip") == delimiter[shift])]
     is_delimiter = data[marks] != LF
     overlaps = (np.diff(marks) < len(delimiter)) & is_delimiter[1:] & is_delimiter[:-1]
     return marks[~np.append(False, overlaps)]  # type: ignore[no-any-return]

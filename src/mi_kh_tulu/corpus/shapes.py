@@ -26,6 +26,8 @@ def _find_shapes(data: Array, starts: Array, ends: Array, shapes: Array) -> None
             digits += ord("0") <= byte <= ord("9")
             letters += ord("a") <= (byte | 0x20) <= ord("z") and (byte | 0x20) != ord("e")
             others += byte < ord(" ") or byte > ord("~")
+            if others or spaces >= _MOST_WORDS:
+                break
         if not 0 < len(value) <= _LONGEST or others or spaces >= _MOST_WORDS:
             shapes[number] = OTHER
         elif value[-1] == ord(".") or value[-1] == ord("?") or value[-1] == ord("!"):

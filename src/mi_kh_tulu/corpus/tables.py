@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, string_parts
@@ -20,7 +21,7 @@ from mi_kh_tulu.corpus.texts import text_rows, wanted_fields
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import Rows, TextRows
 
-Table = pa.Table | pa.RecordBatch
+Table: TypeAlias = pa.Table | pa.RecordBatch
 
 
 def arrow_chunk(table: Table, name: str, lines: Array, options: ReadOptions) -> TextChunk:
@@ -35,7 +36,7 @@ def _arrow_texts(table: Table, name: str, lines: Array, columns: Sequence[str | 
 def choose_fields(name: str, table: Table, options: ReadOptions) -> FieldChoice:
     """The one or two columns of sentences, from a corpus's first rows."""
     head = table[:HEAD_ROWS]
-    leaves = arrow_leaves(head, name, range(1, len(head) + 1))  # type: ignore[arg-type]
+    leaves = arrow_leaves(head, name, np.arange(len(head)) + 1)
     return FieldChoice(name, leaves, leaves.paths, options)
 
 

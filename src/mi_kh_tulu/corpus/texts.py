@@ -6,11 +6,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, offsets_of, scratch, string_parts
+from mi_kh_tulu.arrays import Array, offsets_of, string_parts
 from mi_kh_tulu.corpus.chunks import Fields, first_names
 from mi_kh_tulu.corpus.embedded import with_embedded
 from mi_kh_tulu.corpus.labels import are_labels
 from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, dotted
+from mi_kh_tulu.corpus.scanning import places_of
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import TextRows
 
@@ -62,10 +63,11 @@ def _chosen(leaves: Leaves, wanted: Wanted) -> tuple[Leaves, Fields]:
     def names(mask: Array) -> tuple[str, ...]:
         return first_names(map(dotted, leaves.paths_among(mask)))
 
-    is_label, is_wanted = are_labels(leaves), np.ones(len(leaves), np.bool_)
-    if wanted:
-        is_label &= ~leaves.by_field(lambda path: any(_is_named(path, column) for column in wanted.values()))
-        is_wanted = leaves.by_field(lambda path: path == LINE or any(_lies_in(path, c) for c in wanted.values()))
+    is_label = are_labels(leaves)
+    if not wanted:
+        return leaves.where(~is_label), Fields(names(~is_label), names(is_label))
+    is_label &= ~leaves.by_field(lambda path: any(_is_named(path, column) for column in wanted.values()))
+    is_wanted = leaves.by_field(lambda path: path == LINE or any(_lies_in(path, column) for column in wanted.values()))
     met = frozenset(given for given, column in wanted.items() if any(_lies_in(path, column) for path in leaves.paths))
     is_text = is_wanted & ~is_label
     return leaves.where(is_text), Fields(names(is_text), names(is_wanted & is_label), names(~is_wanted), met)
@@ -74,20 +76,16 @@ def _chosen(leaves: Leaves, wanted: Wanted) -> tuple[Leaves, Fields]:
 def _pieces(leaves: Leaves) -> Leaves | None:
     """What lies between the tabs and runs of bars of each text that is one line. The texts must be contiguous."""
     data = leaves.data
-    is_mark = np.equal(data, _TAB, out=scratch(len(data), np.bool_))
-    is_mark |= np.equal(data, _BAR, out=scratch(len(data), np.bool_))
-    marks = np.flatnonzero(is_mark)
+    marks = places_of(data, _TAB, _BAR)
+    if not len(marks):
+        return None
     is_repeated = np.diff(marks) == 1
-    marks = marks[
-        (data[marks] == _TAB)
-        | np.append(is_repeated, False)[: len(marks)]
-        | np.append(False, is_repeated)[: len(marks)]
-    ]
+    marks = marks[(data[marks] == _TAB) | np.append(is_repeated, False) | np.append(False, is_repeated)]
     if not len(marks):
         return None
     owners = np.searchsorted(leaves.ends, marks, side="right")
     is_line = ~leaves.by_field(lambda path: path == LINE)
-    is_line[np.searchsorted(leaves.ends, np.flatnonzero(data == _LF), side="right")] = False
+    is_line[np.searchsorted(leaves.ends, places_of(data, _LF), side="right")] = False
     marks, owners = marks[is_line[owners]], owners[is_line[owners]]
     split = owners[np.diff(owners, prepend=-1) > 0]
     starts = np.sort(np.concatenate([leaves.starts[split], marks + 1]), kind="stable")

@@ -16,7 +16,6 @@ from mi_kh_tulu.corpus.leaves import FieldPath, Leaves
 from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
 from mi_kh_tulu.corpus.tables import object_chunk, object_leaves
 
-UNITS_AT_ONCE = 1 << 13
 # Entities that the file declares are expanded. Those in other files or at addresses are never fetched.
 XML_SETTINGS = {"resolve_entities": "internal", "no_network": True, "load_dtd": False, "huge_tree": True}
 

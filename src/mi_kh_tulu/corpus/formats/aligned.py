@@ -141,7 +141,7 @@ def _stored(lines: pa.Array, before: bytes) -> Stored:
 
 
 def _texts(
-    columns: list[pa.Array], paths: list[FieldPath], name: str, lines: Array, wanted: Wanted
+    columns: list[pa.Array], paths: Sequence[FieldPath], name: str, lines: Array, wanted: Wanted
 ) -> tuple[TextRows, Fields]:
     parts = [Leaves.of(column, np.arange(len(lines)), path) for column, path in zip(columns, paths, strict=True)]
     return text_rows(Leaves.merged(parts), name, lines, wanted)

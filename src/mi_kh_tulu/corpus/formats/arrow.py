@@ -16,12 +16,8 @@ class Arrow(BatchCorpus):
         self.file.make_seekable()
         is_file = self.file.peek(6) == b"ARROW1"
         with pa.OSFile(str(self.file.path)) if self.file.is_local else self.file.open() as stream:
-            try:
+            with self._decoding():
                 reader = pa.ipc.open_file(stream) if is_file else pa.ipc.open_stream(stream)
-            except MemoryError:
-                raise
-            except (pa.ArrowException, OSError) as error:
-                raise self._damaged(error) from error
             yield reader
 
     def _read(self) -> Iterator[pa.RecordBatch]:

@@ -16,7 +16,6 @@ from mi_kh_tulu.corpus.cell_texts import CellReader
 from mi_kh_tulu.corpus.chunks import Chunk, Stored, TextChunk
 from mi_kh_tulu.corpus.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.dialect import Dialect, csv_dialect, first_lines
-from mi_kh_tulu.corpus.header import usual_width
 from mi_kh_tulu.corpus.layout import PairLayout, TextLayout, pair_layout, rows_above
 from mi_kh_tulu.corpus.quoting import is_surely_quoted, tsv_records
 from mi_kh_tulu.corpus.records import BadQuoteError, Doubt, Records, split
@@ -118,7 +117,7 @@ class Delimited(FileCorpus):
             head = _without_hint(first.head(HEAD_ROWS), dialect.separator)
             layout = TextLayout.of(self.name, head, self.options, is_sheet=self.format == "csv")
             self._header_line = int(first.lines[layout.header.row]) if layout.header else 0
-            doubt = Doubt(usual_width(head)) if is_unsure else doubt
+            doubt = Doubt(layout.width) if is_unsure else doubt
             self._cell_reader = CellReader(self.name, dialect, layout, quoted, doubt)
             self.description = f"{self._title(dialect.separator)}, {layout.description}"
         return self._cell_reader

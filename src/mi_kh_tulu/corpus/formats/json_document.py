@@ -11,7 +11,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of, read_only, string_parts
 from mi_kh_tulu.corpus.base import FileCorpus
-from mi_kh_tulu.corpus.blocks import MOST_LINES, Block, LineError, check_utf8
+from mi_kh_tulu.corpus.blocks import LF, MOST_LINES, Block, LineError, check_utf8
 from mi_kh_tulu.corpus.chunks import Chunk, Fields, Kept, TextChunk
 from mi_kh_tulu.corpus.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.input_file import InputFile
@@ -21,6 +21,7 @@ from mi_kh_tulu.corpus.json_parser import JsonError, json_leaves
 from mi_kh_tulu.corpus.keys import KEY, with_keys
 from mi_kh_tulu.corpus.leaves import Leaves, gathered
 from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
+from mi_kh_tulu.corpus.scanning import count_of
 from mi_kh_tulu.corpus.texts import LONGEST_ROW, Wanted, text_rows, wanted_fields
 from mi_kh_tulu.rows import BATCH_BYTES, TextRows
 
@@ -95,7 +96,7 @@ class JsonDocument(FileCorpus):
                     _Rows(self.file, block, starts, ends, self._next_numbers(len(starts))),
                     _Spans(block.data, starts, ends),
                 )
-            rest, line = data[end + is_closed :], line + data.count(b"\n", 0, end)
+            rest, line = data[end + is_closed :], line + count_of(read_only(block.data), LF)
             if len(rest) > LONGEST_ROW:
                 raise LineError(line, f"an item of the list is longer than {LONGEST_ROW >> 20} MB")
         if not is_closed or rest.strip():
@@ -179,7 +180,7 @@ class JsonDocument(FileCorpus):
 
 
 def _entries(leaves: Leaves) -> Leaves:
-    """The members of a dictionary as records: a key is an id if its value has fields, and otherwise the first column."""
+    """The members of a dictionary as records: a key is an id if its value has fields, or else a column."""
     if all(len(path) > 1 for path in field_paths(leaves)):
         return leaves.renamed(lambda path: path[1:])
     with_key = with_keys(leaves, is_dictionary=True)

@@ -9,10 +9,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mi_kh_tulu.corpus.base import PIECE_BYTES
-from mi_kh_tulu.corpus.batches import BatchCorpus, kept_batches, rows_at_once
+from mi_kh_tulu.corpus.batches import BatchCorpus, kept_batches, only_rows, rows_at_once
 from mi_kh_tulu.corpus.chunks import Kept
 
 _ROW_GROUP_BYTES = 1 << 25
+_LEAST_PAGE_ROWS = 1024  # Arrow's writer ends a page no sooner, and its reader holds three copies of one.
+_MEDIA = ("bytes", "audio", "image", "video", "wav", "flac", "mp3", "jpg", "png")
 _CODECS = {"UNCOMPRESSED": "none", "LZ4_RAW": "lz4"}
 
 
@@ -23,22 +25,31 @@ class Parquet(BatchCorpus):
     def _opened(self) -> Iterator[Any]:
         self.file.make_seekable()
         with self.file.open() as stream:
-            try:
+            with self._decoding():
                 source = str(self.file.path) if self.file.is_local else stream
                 file = pq.ParquetFile(source, buffer_size=1 << 20, pre_buffer=False)
-            except MemoryError:
-                raise
-            except (pa.ArrowException, OSError) as error:
-                raise self._damaged(error) from error
             with file:
                 yield file
 
+    def _text_columns(self, file: Any) -> list[str] | None:
+        """None if all must be read."""
+        columns = [file.schema.column(number) for number in range(len(file.schema))]
+        wanted = [column.path for column in columns if _may_hold_text(column)]
+        has_positions = any(isinstance(column, int) for column in self.options.columns or ())
+        return wanted if 0 < len(wanted) < len(columns) and not has_positions else None
+
     def _read(self) -> Iterator[pa.RecordBatch]:
         with self._opened() as file:
-            for number in range(file.num_row_groups) if self._row_groups is None else self._row_groups:
-                group = file.metadata.row_group(number)
-                count = rows_at_once(group.num_rows, group.total_byte_size)
-                yield from file.iter_batches(count, row_groups=[number], use_threads=False)
+            yield from self._read_columns(file, self._text_columns(file))
+
+    def _read_columns(self, file: Any, columns: list[str] | None) -> Iterator[pa.RecordBatch]:
+        for number in range(file.num_row_groups) if self._row_groups is None else self._row_groups:
+            group = file.metadata.row_group(number)
+            size = _size(group, columns)
+            for batch in file.iter_batches(rows_at_once(group.num_rows, size), [number], columns, use_threads=False):
+                yield batch
+                if _has_huge_pages(group.num_rows, size):
+                    pa.default_memory_pool().release_unused()
 
     def pieces(self, size: int = PIECE_BYTES) -> list[Self]:
         self.description = "Parquet"
@@ -49,11 +60,15 @@ class Parquet(BatchCorpus):
         room = 0
         with self._opened() as file:
             for number in range(file.num_row_groups):
+                group = file.metadata.row_group(number)
+                group_size = _size(group, self._text_columns(file))
+                if _has_huge_pages(group.num_rows, group_size):
+                    return [self]  # Each thread would hold its own.
                 if room <= 0:
                     groups.append([])
                     room = size
                 groups[-1].append(number)
-                room -= file.metadata.row_group(number).total_byte_size
+                room -= group_size
         pieces = [copy.copy(self) for _ in groups]
         for piece, numbers in zip(pieces, groups, strict=True):
             piece._row_groups = numbers
@@ -61,15 +76,54 @@ class Parquet(BatchCorpus):
 
     def write(self, kept: Kept, outputs: Sequence[BinaryIO]) -> None:
         with self._opened() as file:
-            schema, has_data = file.schema_arrow, file.num_row_groups and file.metadata.num_columns
+            has_data = file.num_row_groups and file.metadata.num_columns
             codec = file.metadata.row_group(0).column(0).compression if has_data else "SNAPPY"
-        with pq.ParquetWriter(outputs[0], schema, compression=_CODECS.get(codec, codec)) as writer:
+            if self._text_columns(file) is None:
+                batches = kept_batches(kept)
+            else:
+                batches = _kept_again(self._checked(self._read_columns(file, None)), kept)
+            with pq.ParquetWriter(outputs[0], file.schema_arrow, compression=_CODECS.get(codec, codec)) as writer:
+                for table in _row_groups(batches):
+                    writer.write_table(table)
+
+
+def _may_hold_text(column: Any) -> bool:
+    """Audio, images, token ids and vectors are often most of a file."""
+    if "key_value" in column.path.split("."):  # A map can only be read whole.
+        return True
+    if column.physical_type != "BYTE_ARRAY":
+        return not column.max_repetition_level or not column.path.endswith((".list.element", ".list.item"))
+    return column.logical_type.type != "NONE" or column.name.lower() not in _MEDIA
+
+
+def _size(group: Any, columns: list[str] | None) -> int:
+    parts = map(group.column, range(group.num_columns))
+    return sum(part.total_uncompressed_size for part in parts if columns is None or part.path_in_schema in columns)
+
+
+def _has_huge_pages(rows: int, size: int) -> bool:
+    return size * min(rows, _LEAST_PAGE_ROWS) > rows * PIECE_BYTES
+
+
+def _kept_again(whole: Iterator[pa.RecordBatch], kept: Kept) -> Iterator[pa.RecordBatch]:
+    """The kept rows with all their columns, from a second reading."""
+    waiting = None
+    for chunk, positions in kept:
+        start, end = 0, len(chunk.stored[0])
+        while start < end:
+            waiting = waiting if waiting is not None and len(waiting) else next(whole)
+            batch, waiting = waiting[: end - start], waiting[end - start :]
+            yield from only_rows(batch, positions[(positions >= start) & (positions < start + len(batch))] - start)
+            start += len(batch)
+
+
+def _row_groups(batches: Iterator[pa.RecordBatch]) -> Iterator[pa.Table]:
+    waiting, size = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        size += batch.get_total_buffer_size()
+        if size >= _ROW_GROUP_BYTES:
+            yield pa.Table.from_batches(waiting)
             waiting, size = [], 0
-            for batch in kept_batches(kept):
-                waiting.append(batch)
-                size += batch.get_total_buffer_size()
-                if size >= _ROW_GROUP_BYTES:
-                    writer.write_table(pa.Table.from_batches(waiting))
-                    waiting, size = [], 0
-            if waiting:
-                writer.write_table(pa.Table.from_batches(waiting))
+    if waiting:
+        yield pa.Table.from_batches(waiting)

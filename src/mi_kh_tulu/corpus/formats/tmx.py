@@ -39,11 +39,12 @@ def _texts(unit: Any) -> dict[str, Any]:
     texts: dict[str, Any] = {}
     asides: list[str] = []
     for element in unit.iter("{*}seg", "{*}note", "{*}prop"):
-        if _name(element) == "seg":
+        name = _name(element)
+        if name == "seg":
             variant = element.getparent()
             code = variant.get(_LANGUAGE) or variant.get("lang") or "seg"
-            texts.setdefault(code.lower(), []).append(_sentence(element, asides))
-        elif _name(element) == "prop":
+            texts.setdefault(code.lower(), []).append(_sentence(element, asides) if len(element) else element.text)
+        elif name == "prop":
             texts.setdefault("prop", {}).setdefault(element.get("type", "text"), []).append(element.text)
         else:
             asides.append(element.text)
@@ -78,9 +79,8 @@ class Tmx(UnitCorpus):
     def _choose(self, head: Leaves, paths: Sequence[FieldPath]) -> FieldChoice:
         header = self._root.find("{*}header")
         source = language("" if header is None else header.get("srclang", ""))
-        sides = sorted(
-            (path for path in paths if path[0] not in _REMARKS), key=lambda path: language(path[0]) != source
-        )
+        sides = [path for path in paths if path[0] not in _REMARKS]
+        sides.sort(key=lambda path: language(path[0]) != source)
         return FieldChoice(self.name, head, paths, self.options, sides)
 
     def _frame(self) -> tuple[bytes, bytes]:

@@ -21,6 +21,7 @@ class WmtXml(UnitCorpus):
     """A unit is a segment, with the fields `src`, `ref.TRANSLATOR` and `hyp.SYSTEM`."""
 
     _root: Any = None
+    _picked: Sequence[FieldPath] = ()
     _languages: dict[FieldPath, str]
 
     def _units(self) -> Iterator[Sequence[Unit]]:
@@ -61,12 +62,13 @@ class WmtXml(UnitCorpus):
         stated = [next((path for path in sides if self._language_of(path) == code), None) for code in codes]
         chosen = list(filter(None, stated)) if stated and all(stated) else sides[:2]
         columns = self.options.columns or tuple(map(dotted, chosen)) or None
-        return FieldChoice(self.name, head, paths, replace(self.options, columns=columns))
+        choice = FieldChoice(self.name, head, paths, replace(self.options, columns=columns))
+        self._picked = choice.picked
+        return choice
 
     @property
     def languages(self) -> tuple[str | None, ...]:
-        found = [self._language_of(path) or None for choice in self.choices for path in choice.picked]
-        return self.options.languages or tuple(found)
+        return self.options.languages or tuple(self._language_of(path) or None for path in self._picked)
 
     def write(self, kept: Kept, outputs: Sequence[BinaryIO]) -> None:
         for chunk, positions in kept:

@@ -1,0 +1,85 @@
+"""Passes over raw bytes, written so that the compiler vectorises them."""
+
+import numpy as np
+
+from mi_kh_tulu.arrays import Array, kernel, unsigned
+
+_STRIDE = 32
+
+
+def places_of(data: Array, byte: int, other: int | None = None) -> Array:
+    """Where one byte, or either of two, occurs."""
+    bytes_sought = np.uint8(byte), np.uint8(byte if other is None else other)
+    places = np.empty(_count(data, *bytes_sought) + 1, np.int64)
+    if len(places) > 1:
+        _find(data, *bytes_sought, places)
+    return places[:-1]
+
+
+def count_of(data: Array, byte: int) -> int:
+    return _count(data, np.uint8(byte), np.uint8(byte))
+
+
+@kernel
+def _count(data: Array, byte: np.uint8, other: np.uint8) -> int:
+    total = 0
+    for start in range(0, len(data), 4 * _STRIDE):
+        stretch, count = data[start : start + 4 * _STRIDE], np.uint8(0)
+        for at in range(len(stretch)):
+            count = np.uint8(count + ((stretch[at] == byte) | (stretch[at] == other)))
+        total += count  # type: ignore[assignment]
+    return total
+
+
+@kernel
+def _find(data: Array, byte: np.uint8, other: np.uint8, places: Array) -> None:
+    """`places` has room for one too many."""
+    count = 0
+    for start in range(0, len(data), _STRIDE):
+        is_here = start + _STRIDE > len(data)
+        if not is_here:
+            for offset in range(_STRIDE):
+                found = data[unsigned(start + offset)]
+                is_here |= (found == byte) | (found == other)
+        if is_here:
+            for at in range(start, min(start + _STRIDE, len(data))):
+                found, places[unsigned(count)] = data[unsigned(at)], at
+                count += (found == byte) | (found == other)
+
+
+@kernel
+def _is_misplaced(third_last: int, second_last: int, last: int, byte: int) -> bool:
+    """Whether a byte cannot follow the three before it. Without branches, so that the loop is vectorised."""
+    must_continue = (last >= 0xC0) | (second_last >= 0xE0) | (third_last >= 0xF0)
+    return (
+        (must_continue != ((byte >= 0x80) & (byte < 0xC0)))
+        | (byte == 0xC0)
+        | (byte == 0xC1)
+        | (byte > 0xF4)
+        | ((last == 0xE0) & (byte < 0xA0))
+        | ((last == 0xED) & (byte >= 0xA0))
+        | ((last == 0xF0) & (byte < 0x90))
+        | ((last == 0xF4) & (byte >= 0x90))
+    )
+
+
+@kernel
+def _byte_or_zero(data: Array, at: int) -> int:
+    return data[at] if 0 <= at < len(data) else 0
+
+
+@kernel
+def is_utf8(data: Array) -> bool:
+    """Several times faster than Arrow's check on Indic scripts."""
+    is_wrong = False
+    third_last, second_last, last, current = data, data[1:], data[2:], data[3:]
+    for at in range(len(current)):
+        is_wrong |= _is_misplaced(third_last[at], second_last[at], last[at], current[at])
+    for at in (0, 1, 2, len(data)):
+        is_wrong |= _is_misplaced(
+            _byte_or_zero(data, at - 3),
+            _byte_or_zero(data, at - 2),
+            _byte_or_zero(data, at - 1),
+            _byte_or_zero(data, at),
+        )
+    return not is_wrong
