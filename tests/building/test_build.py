@@ -5,11 +5,23 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, card_table, log, pairs, process, recipe, small_recipe, snapshot, tsv, write
+from helpers import (
+    CORPORA,
+    ROOT,
+    card_table,
+    log,
+    pairs,
+    process,
+    recipe,
+    require_corpora,
+    small_recipe,
+    snapshot,
+    tsv,
+    write,
+)
 
 import mi_kh_tulu
-from mi_kh_tulu import InputError, build, verify, workers
-from mi_kh_tulu.leaks.policy import CRITERIA
+from mi_kh_tulu import InputError, Policy, build, verify
 
 TULU = Path("out/TULU/ENG-TULU")
 ROWS = pairs(60)
@@ -30,7 +42,7 @@ def test_every_row_of_the_sample_is_released_or_logged_and_every_criterion_is_pl
                 == len(raw) - len(tsv(sample / record["path"]))
             )
             if split == "test":
-                assert {criterion.name for criterion in CRITERIA} < {entry["criterion"] for entry in entries}
+                assert {criterion.name for criterion in Policy().criteria} < {entry["criterion"] for entry in entries}
 
 
 def test_the_committed_release_is_what_its_recipe_builds():
@@ -68,6 +80,10 @@ def test_logs_name_the_row_the_criterion_and_the_match():
         "matched_line": 2,
         "matched_source": ROWS[1][0],
         "matched_target": ROWS[1][1],
+        "field": "source",
+        "start": 0,
+        "end": length,
+        "stretch": ROWS[1][0],
     }
     assert near[1] in Path("out/decontamination/en-tulu.test.jsonl").read_text("utf-8")
 
@@ -105,7 +121,7 @@ def test_frozen_splits_are_copied_byte_for_byte_and_train_gives_way():
         (2, "raw/en-tulu.validation.tsv"),
     ]
     assert card_table("out/README.md", "Verification")["en-tulu"] == ["0", "0", "1", "0", "0"]
-    assert "overlap in 1 test row" in Path("out/README.md").read_text("utf-8")
+    assert "1 test row(s) overlap the validation split" in Path("out/README.md").read_text("utf-8")
     assert verify("out").ok
 
 
@@ -115,16 +131,11 @@ def test_a_frozen_file_that_cannot_be_released_as_it_is_is_refused():
 
 
 @pytest.mark.parametrize("policy", ["strict", "published"])
-def test_strict_cleans_every_train_set_against_every_evaluation_set_in_its_language(policy):
-    words = [f"word{letter}" for letter in "abcdefgh"]
-    pooled = (" ".join(words), ROWS[59][1])
+def test_strict_cleans_every_train_set_against_every_evaluation_set_whatever_the_languages(policy):
     configs = {
-        "en-tulu": {"train": [*ROWS[:10], (" ".join(words[:5]), "ಅ")], "test": [ROWS[10], ROWS[11], pooled]},
-        "en-mizo": {
-            "languages": ["eng", "lus"],
-            "train": [(ROWS[10][0], "x"), (" ".join(words[3:]), "y"), ("Keep me", "z")],
-        },
-        "mono-tulu": {"languages": ["tcy"], "train": [(f"ಮೊದಲು {ROWS[11][1]} ಮತ್ತೆ",), ROWS[20][1:]]},
+        "en-tulu": {"train": ROWS[:10], "test": ROWS[10:13]},
+        "fr-lus": {"languages": ["fr", "lus"], "train": [("x", ROWS[10][0]), ("Keep me", "z")], "test": ROWS[1:2]},
+        "mono-mizo": {"languages": ["lus"], "train": [(f"ಮೊದಲು. {ROWS[11][1]}. ಮತ್ತೆ",), ROWS[20][1:]]},
     }
     build(recipe(configs, top={"policy": policy}))
     assert verify("out").ok
@@ -132,15 +143,34 @@ def test_strict_cleans_every_train_set_against_every_evaluation_set_in_its_langu
     claims_union = "one model can be trained on the whole release" in Path("out/README.md").read_text("utf-8")
     assert claims_union == (policy == "strict")
     if policy == "strict":
-        assert tsv("out/mono-tulu/train.tsv") == [ROWS[20][1:]]
-        entry = logged("train", "en-mizo")[0]
-        assert (entry["criterion"], entry["matched_file"], entry["matched_line"]) == (
-            "cross_leak",
-            "raw/en-tulu.test.tsv",
-            1,
-        )
-        assert "matched_source" not in entry
-        assert logged("train")[0]["matched_source"] == pooled[0]
+        assert tsv("out/Monolingual/mizo_mono_cpt_train.tsv") == [ROWS[20][1:]]
+        assert tsv(TULU / "train.tsv") == [ROWS[0], *ROWS[2:10]]
+        (entry,) = logged("train", "fr-lus")
+        assert (entry["criterion"], entry["cause"]) == ("cross_leak", "exact_src_leak")
+        assert (entry["matched_file"], entry["matched_line"]) == ("raw/en-tulu.test.tsv", 1)
+        assert ROWS[10][1] not in json.dumps(entry, ensure_ascii=False)
+
+
+def test_a_strict_release_is_held_to_the_pooled_ngrams_of_published_too():
+    words = [letter * 6 for letter in "abcdefgh"]
+    pooled = (" ".join(words), ROWS[59][1])
+    holders = [(" ".join([ROWS[n][0], *words[n : n + 4]]), ROWS[n][1]) for n in range(5)]
+    assert mi_kh_tulu.check(holders, [pooled]).ok
+    build(recipe(train=holders, test=[pooled, ROWS[40]]))
+    assert [entry["criterion"] for entry in logged("test")] == ["ngram_leak"]
+    build(recipe(train=holders, test=[pooled], frozen=True), new_benchmark=True)
+    assert [entry["criterion"] for entry in logged("train")] == ["ngram_leak"] * 2
+    build(recipe(sources=[pooled, *holders], split={"test": 6}))
+    assert pooled in tsv(TULU / "train.tsv")
+
+
+@pytest.mark.parametrize("name", ["source-is-provenance", "ids-in-aligned-files", "header-released-as-data"])
+def test_known_cases_release_their_sentences_and_nothing_else(name):
+    require_corpora()
+    build(CORPORA.parent / "cases" / name / "recipe.toml", out="out")
+    rows = tsv("out/x/train.tsv")
+    assert len(rows) == 8
+    assert all(" " in cell and not cell[0].isdigit() for row in rows for cell in row)
 
 
 def test_changed_cells_are_logged_before_and_after():
@@ -164,9 +194,9 @@ def test_the_bytes_do_not_depend_on_folder_threads_batches_or_hash_seed(sample, 
     mi_kh_tulu.init("elsewhere")
     assert process("build", cwd="elsewhere", env=os.environ | {"PYTHONHASHSEED": "1", "LC_ALL": "C"}).status == 0
     assert snapshot("elsewhere") == snapshot(sample)
-    monkeypatch.setattr(workers, "MOST_THREADS", 1)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0}, raising=False)
     monkeypatch.setattr("mi_kh_tulu.rows.BATCH_BYTES", 300)
-    build("elsewhere")
+    build("elsewhere", new_benchmark=True)
     assert snapshot("elsewhere") == snapshot(sample)
 
 

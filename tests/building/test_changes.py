@@ -122,13 +122,13 @@ QUOTED = [("English", "Tulu"), ('"Go"', '"ಪೋ"'), ('"Come, now"', '"ಬಲೆ
 def test_a_released_file_keeps_its_quotes_at_any_depth_and_from_the_hub(hub):
     source, path = {"path": str(write("t.tsv", QUOTED)), "header": False, "quoting": False}, "a/b/c/d/train.tsv"
     build(recipe(train=source, files={"train": path}))
-    hub.add(snapshot("out"), "someone/tulu")
-    for number, address in enumerate((f"out/{path}", f"hf://datasets/someone/tulu@main/{path}")):
+    hub.add(snapshot("out"))
+    for number, address in enumerate((f"out/{path}", f"hf://datasets/{hub.repo_id}@main/{path}")):
         build(recipe(train=address, top={"out": f"again{number}"}))
         assert tsv(f"again{number}/TULU/ENG-TULU/train.tsv") == QUOTED
 
 
 def test_a_hub_file_that_is_no_release_is_read_like_any_other(hub):
-    hub.add({"data/t.tsv": write("t.tsv", [("English", "Tulu"), *ROWS]).read_bytes()}, "someone/plain")
-    build(recipe(train="hf://datasets/someone/plain@main/data/t.tsv"))
+    hub.add({"data/t.tsv": write("t.tsv", [("English", "Tulu"), *ROWS]).read_bytes()})
+    build(recipe(train=f"hf://datasets/{hub.repo_id}@main/data/t.tsv"))
     assert tsv(TRAIN) == ROWS

@@ -174,11 +174,13 @@ def test_a_text_that_would_match_every_row_is_refused():
         erase(recipe(train=ROWS), ' " ', yes=True)
 
 
-def test_the_printed_steps_purge_the_hubs_history(cli, hub):
+def test_the_printed_steps_purge_the_hubs_history(cli, hub, monkeypatch):
+    monkeypatch.setattr("mi_kh_tulu.publishing.loading._failure", lambda *_: [])  # Slow, and tested elsewhere.
+
     def publish(version):
-        top = {"version": version, "repo": "someone/tulu", "erased": tomllib.loads(path.read_text()).get("erased", [])}
+        top = {"version": version, "repo": hub.repo_id, "erased": tomllib.loads(path.read_text()).get("erased", [])}
         build(recipe(train=[*ROWS[:30], PRIVATE], test=ROWS[40:50], top=top))
-        assert push("out", "someone/tulu").ok
+        assert push("out", hub.repo_id).ok
 
     def hub_holds_it():
         commits = {commit for ref in hub.repo.refs for commit in hub.repo.history(ref)}

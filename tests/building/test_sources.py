@@ -90,6 +90,13 @@ def test_the_split_has_the_sizes_asked_for_and_discards_nothing(policy):
     assert verify("out").ok
 
 
+def test_the_samples_that_spare_work_on_templated_rows_do_not_change_the_split(monkeypatch):
+    templated = [(f"The price of rice in the market was {n * 7919} rupees, we hear.", f"ಬೆಲೆ {n}") for n in range(900)]
+    build(recipe(sources=templated + ROWS[:50], split={"test": 60}))
+    monkeypatch.setattr("mi_kh_tulu.building.row_groups._LARGEST_SAMPLE_SHARE", 0)
+    assert tsv(TULU / "test.tsv") == tsv(build(out="plain").out / "TULU/ENG-TULU/test.tsv") == ROWS[:50]
+
+
 def test_the_split_follows_the_seed():
     chosen = []
     for seed in (1, 2, 1):

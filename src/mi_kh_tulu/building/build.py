@@ -13,10 +13,10 @@ from mi_kh_tulu.building.prepare import Prepared, prepare
 from mi_kh_tulu.building.recipe import read_recipe, recipe_file
 from mi_kh_tulu.building.result import BuildResult, ExpectedCount, inputs_of
 from mi_kh_tulu.building.versions import changes_since, version_lines
-from mi_kh_tulu.drop_reasons import ABOVE_DATA
+from mi_kh_tulu.cards import wrong_sizes
 from mi_kh_tulu.errors import InputError, unknown
 from mi_kh_tulu.files import PathLike, write_whole
-from mi_kh_tulu.release import RECIPE, TEST, InputRecord, LocalFolder
+from mi_kh_tulu.release import RECIPE, TEST, LocalFolder
 from mi_kh_tulu.remote import Fetcher
 
 
@@ -72,7 +72,10 @@ def _write(prepared: Prepared, recipe_path: Path, stage: Path) -> BuildResult:
     sizes = {rows.name: {s: rows.size(s) for s in manifest.configs[rows.name].splits} for rows in prepared.configs}
     notes = [*prepared.notes, *_size_notes(prepared, sizes), *restored(previous)]
     _update_pins(recipe_path, prepared)
-    audit = _passed(complete_build(stage, manifest, previous, recipe_path).audit)
+    card = complete_build(stage, manifest, previous, recipe_path)
+    audit = _passed(card.audit)
+    notes += [f"{fault}; `verify` fails until you correct that" for fault in wrong_sizes(staged, card.files)]
+    known = {(file.file, file.read_as) for file in inputs_of(previous.recorded)} if previous.recorded else set()
     inputs = [recipe_path, *prepared.input_files()]
     install(stage, previous.root, manifest, inputs)
     return BuildResult(
@@ -85,7 +88,7 @@ def _write(prepared: Prepared, recipe_path: Path, stage: Path) -> BuildResult:
         kept_benchmarks=[
             rows.name for rows in prepared.configs if rows.fixed and all(s.record for s in rows.fixed.values())
         ],
-        new_inputs=_new_inputs(prepared),
+        new_inputs=[file for file in inputs_of(manifest) if (file.file, file.read_as) not in known],
         audit=audit,
         slips=[slip for remarks in prepared.remarks for slip in remarks.slips],
         unjudged=[lines for remarks in prepared.remarks for lines in remarks.unjudged],
@@ -95,20 +98,6 @@ def _write(prepared: Prepared, recipe_path: Path, stage: Path) -> BuildResult:
         notes=notes + [note for remarks in prepared.remarks for note in remarks.notes],
         files=inputs + LocalFolder(previous.root).release_files(),
     )
-
-
-def _new_inputs(prepared: Prepared) -> list[InputRecord]:
-    """Where the reader chose a header, a column or a sheet, someone should see that choice once."""
-    old = prepared.previous.recorded
-    known = {(file.file, file.read_as) for file in inputs_of(old)} if old else set()
-    return [
-        file
-        for rows in prepared.configs
-        for _, source in rows.sources
-        if source.passed_over or source.sheets or any(f.criterion == ABOVE_DATA for f in source.skipped)
-        for file in source.inputs
-        if (file.file, file.read_as) not in known
-    ]
 
 
 def _passed(audit: Audit | None) -> Audit:

@@ -43,7 +43,7 @@ class BuildResult:
     kept_benchmarks: list[str]
     """The configs whose validation and test splits are those of the last release, but for errata."""
     new_inputs: list[InputRecord] = field(repr=False)
-    """Those that the last release did not have, and that were not read as plain rows without a header."""
+    """Those that the last release did not have, or that are now read in another way."""
     audit: Audit = field(repr=False)
     slips: list[SlippedLines]
     unjudged: list[UnjudgedLines]

@@ -1,6 +1,7 @@
 """Regenerate a release's splits, logs, card and metadata."""
 
 from argparse import ArgumentParser, Namespace
+from collections import defaultdict
 from typing import TYPE_CHECKING
 
 import mi_kh_tulu
@@ -35,8 +36,7 @@ def run(arguments: Namespace) -> bool:
     if arguments.review:
         quality.check_review_name(arguments.review)
     result = _build(arguments)
-    for read in result.inputs if arguments.verbose else result.new_inputs:
-        tell(f"Read {read.file}: {read.rows:,} rows ({read.read_as})")
+    _tell_inputs(result, verbose=arguments.verbose)
     tell_notes(result)
     if arguments.review:
         building.write_review(result, arguments.review)
@@ -48,6 +48,16 @@ def run(arguments: Namespace) -> bool:
     else:
         show_build(result)
     return True
+
+
+def _tell_inputs(result: "BuildResult", *, verbose: bool) -> None:
+    """New files that were read in the same way share a line."""
+    alike = defaultdict(list)
+    for read in result.inputs if verbose else result.new_inputs:
+        alike[read.read_as, read.file if verbose else ""].append(read)
+    for first, *others in alike.values():
+        what = f" and {len(others)} more file(s)" if others else f": {first.rows:,} rows"
+        tell(f"Read {first.file}{what} ({first.read_as})")
 
 
 def _build(arguments: Namespace) -> "BuildResult":
