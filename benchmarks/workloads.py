@@ -1,5 +1,6 @@
 """Seeded training and test files for the benchmarks, made from the real corpora."""
 
+import json
 import lzma
 import os
 import random
@@ -106,4 +107,39 @@ def files(shape, train_rows, test_rows, seed=0):
         rng = random.Random(seed)
         planted = [edited(rng, pair) for pair in islice(rows(shape, seed), test_rows // 10)]
         write_tsv(test, planted + list(islice(rows(shape, f"test {seed}"), test_rows - len(planted))))
+    return train, test
+
+
+@cache
+def prose(language):
+    """Sentences of running text that have nothing to do with the news of NTREX."""
+    if language == "hindi":
+        return [hindi for hindi, _ in real_pairs("bible")] + lines_of("tico19-en-hi/tico19-test.hi")
+    return lines_of("oldi-seed/eng_Latn") + lines_of("tico19-en-hi/tico19-test.en")
+
+
+def news(language):
+    name = {"english": "src.eng", "hindi": "ref.hin", "kannada": "ref.kan"}[language]
+    return [line.strip() for line in lines_of(f"ntrex/newstest2019-{name}.txt")]
+
+
+def documents(language, megabytes):
+    """JSON Lines of documents of 2 to 12 paragraphs, and 1,500 news sentences, of which 150 stand in a document."""
+    train, test = WORK / f"documents-{language}-{megabytes}.jsonl", WORK / f"documents-{language}-test.txt"
+    if not train.exists():
+        rng, sentences = random.Random(language), news(language)[:1500]
+        write_tsv(test, zip(sentences))
+
+        def lines():
+            size, planted = 0, sentences[::10]
+            while size < megabytes * 1e6:
+                paragraphs = [rng.choices(prose(language), k=rng.randint(2, 8)) for _ in range(rng.randint(2, 12))]
+                if planted and size >= megabytes * 1e6 * (1 - len(planted) / 151):
+                    paragraphs[0].insert(1, planted.pop())
+                record = {"id": f"doc-{size}", "text": "\n\n".join(map(" ".join, paragraphs))}
+                line = json.dumps(record, ensure_ascii=False)
+                size += len(line.encode()) + 1
+                yield (line,)
+
+        write_tsv(train, lines())
     return train, test

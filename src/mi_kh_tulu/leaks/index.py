@@ -11,6 +11,7 @@ from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.excerpts import Places, excerpts
 from mi_kh_tulu.leaks.findings import CLEAN, Best, Findings, Match
+from mi_kh_tulu.leaks.long_texts import Limits
 from mi_kh_tulu.leaks.matchers.ngram import NgramMatcher
 from mi_kh_tulu.leaks.needles import EvaluationRows, Needles
 from mi_kh_tulu.leaks.policy import Policy
@@ -42,6 +43,7 @@ class Index:
         self.evaluation, self.policy, self.rows = evaluation, policy, EvaluationRows(evaluation)
         groups = [batch.groups for batch in evaluation if batch.groups is not None]
         needles, rules = Needles(evaluation, policy), []
+        self._limits = Limits.of(needles)
         self.too_short = np.ones(len(self), np.bool_)
         """The rows of which neither side would be found inside a longer text."""
         for _, group in groupby(policy.criteria, lambda criterion: criterion.search):
@@ -77,7 +79,7 @@ class Index:
 
     def scan(self, batch: Batch, hints: Findings) -> Findings:
         """Scan one batch. Where rows have groups, only the fact of a leak is sought, not the best match."""
-        reference, found = Reference(batch, self.policy), self.no_findings()
+        reference, found = Reference(batch, self.policy, self._limits), self.no_findings()
         known = Best(hints.pairwise.ranks.copy(), hints.pairwise.scores.copy(), {})
         catches = []
         for rule in self._rules:
@@ -124,7 +126,11 @@ class Index:
         return excerpts(rows, positions, places)
 
     def offenders(self, batch: Batch) -> Offenders:
-        reference, settled, catches = Reference(batch, self.policy), np.zeros(len(batch.rows), np.bool_), []
+        reference, settled, catches = (
+            Reference(batch, self.policy, self._limits),
+            np.zeros(len(batch.rows), np.bool_),
+            [],
+        )
         for rule in self._rules:
             if not settled.all():
                 catches.append(rule.offences(reference, settled))

@@ -8,6 +8,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.criteria import Criterion
+from mi_kh_tulu.leaks.long_texts import Limits
 from mi_kh_tulu.leaks.needles import Shared
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.rows import TextRows
@@ -17,7 +18,7 @@ from mi_kh_tulu.text import LONGEST_COUNTED, Forms, Texts, Words, undone
 class Reference(Shared):
     """Its readings are all its texts in order, each followed by its undone form if that differs."""
 
-    def __init__(self, batch: Batch, policy: Policy) -> None:
+    def __init__(self, batch: Batch, policy: Policy, limits: Limits) -> None:
         super().__init__()
         self.batch = batch
         self.source = batch.rows if isinstance(batch.rows, TextRows) else TextRows.of(batch.rows)
@@ -32,6 +33,9 @@ class Reference(Shared):
                 order = np.argsort(self.texts, kind="stable")
                 readings, self.texts = readings.extended(others).take(order), self.texts[order]
         self.forms = Forms(readings)
+        self._is_long = limits.exceeded(readings) if policy.is_strict else np.zeros(len(readings), np.bool_)
+        if self._is_long.any():
+            self.forms.key = Forms(readings.only(~self._is_long).compacted()).key
         self.rows = np.repeat(np.arange(len(self.source)), np.diff(self.source.offsets))[self.texts]
         """For each reading, its row."""
 
@@ -50,9 +54,10 @@ class Reference(Shared):
     def lengths(self) -> Array:
         """How many rows with any text have each number of tokens in their first text."""
         keys = self.forms.key
-        with_text = self.rows[keys.lengths > 0]
+        with_text = self.rows[(keys.lengths > 0) | self._is_long]
         firsts = self.rows.searchsorted(with_text[np.diff(with_text, prepend=-1) > 0])
-        return np.bincount(np.minimum(keys.take(firsts).token_counts, LONGEST_COUNTED), minlength=LONGEST_COUNTED + 1)
+        counts = np.where(self._is_long[firsts], LONGEST_COUNTED, keys.take(firsts).token_counts)
+        return np.bincount(np.minimum(counts, LONGEST_COUNTED), minlength=LONGEST_COUNTED + 1)
 
 
 class Units:

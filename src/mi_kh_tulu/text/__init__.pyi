@@ -5,7 +5,6 @@ from .fold import fold_table as fold_table
 from .forms import LONGEST_COUNTED as LONGEST_COUNTED
 from .forms import Forms as Forms
 from .forms import length_counts as length_counts
-from .hashing import CHUNK as CHUNK
 from .hashing import MIX as MIX
 from .hashing import admit as admit
 from .hashing import digest as digest
@@ -14,7 +13,6 @@ from .hashing import empty_sieve as empty_sieve
 from .hashing import mixed as mixed
 from .hashing import passes as passes
 from .hashing import same as same
-from .languages import BY_LABEL as BY_LABEL
 from .languages import Language as Language
 from .languages import language as language
 from .languages import named_language as named_language
@@ -30,7 +28,6 @@ from .scripts import script_code as script_code
 from .scripts import script_counts as script_counts
 from .scripts import script_name as script_name
 from .scripts import script_numbers as script_numbers
-from .scripts import script_pattern as script_pattern
 from .texts import Parts as Parts
 from .texts import Texts as Texts
 from .undo import spans_before_undoing as spans_before_undoing

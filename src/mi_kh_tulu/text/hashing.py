@@ -4,14 +4,11 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.text.texts import Parts, Texts
+from mi_kh_tulu.vectors import CHUNK, chunk_sum, unlike_lanes
 
-CHUNK = 8
-"""Most words end within one chunk, and masking it costs less than a loop that ends at an unpredictable place."""
 MIX = np.uint64(0x9E3779B97F4A7C15)
-_WEIGHTS = np.array([0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93, 0xCA5A826395121157], np.uint64)
-_MASKS = (np.tri(CHUNK + 1, CHUNK, -1, np.uint32) * np.uint32(0xFFFFFFFF)).view(np.uint64).ravel()
 _HALF = np.uint64(32)
-_BITS_PER_HASH = 64
+_BITS_PER_HASH = 16
 
 
 def digests(texts: Texts) -> Array:
@@ -22,57 +19,56 @@ def digests(texts: Texts) -> Array:
 
 def empty_sieve(hashes: int) -> Array:
     """Room for this many hashes, of which about one stranger in a hundred gets through."""
-    return np.zeros(1 << min(max(hashes * _BITS_PER_HASH // 64, 64).bit_length(), 22), np.uint64)
+    return np.zeros(1 << max(hashes * _BITS_PER_HASH // 64, 64).bit_length(), np.uint64)
+
+
+@kernel
+def _bits(state: np.uint64) -> np.uint64:
+    return unsigned(1) << (state >> unsigned(58)) | unsigned(1) << (state >> unsigned(52) & unsigned(63))
 
 
 @kernel
 def admit(sieve: Array, state: np.uint64) -> None:
-    sieve[state >> _HALF & unsigned(len(sieve) - 1)] |= unsigned(1) << (state >> unsigned(58))
+    sieve[state >> unsigned(28) & unsigned(len(sieve) - 1)] |= _bits(state)
 
 
 @kernel
 def passes(sieve: Array, state: np.uint64) -> bool:
-    return bool(sieve[state >> _HALF & unsigned(len(sieve) - 1)] >> (state >> unsigned(58)) & unsigned(1))
-
-
-@kernel
-def _two_points(points: Array, at: int) -> np.uint64:
-    return unsigned(points[unsigned(at)]) | unsigned(points[unsigned(at + 1)]) << _HALF  # One load.
+    return not ~sieve[state >> unsigned(28) & unsigned(len(sieve) - 1)] & _bits(state)
 
 
 @kernel
 def mixed(state: np.uint64, points: Array, start: int, count: int) -> np.uint64:
     """The hash `state` with up to `CHUNK` more code points."""
-    if start + CHUNK <= len(points):
-        for pair in range(CHUNK // 2):
-            state += (_two_points(points, start + 2 * pair) & _MASKS[unsigned(4 * count + pair)]) * _WEIGHTS[pair]
-    else:
-        for at in range(count):
-            state += (unsigned(points[start + at]) << unsigned(32 * (at & 1))) * _WEIGHTS[at >> 1]
+    state += chunk_sum(points, start, count)
     return (state ^ state >> _HALF) * MIX
 
 
 @kernel
 def digest(points: Array, start: int, end: int) -> np.uint64:
-    state = MIX
-    while end - start > CHUNK:
-        state = mixed(state, points, start, CHUNK)
+    """No word of up to two chunks takes a branch."""
+    state = mixed(unsigned(end - start), points, start, min(end - start, CHUNK))
+    while True:
         start += CHUNK
-    return mixed(state, points, start, end - start)
+        state = mixed(state, points, start, min(end - start, CHUNK))
+        if end - start <= CHUNK:
+            return state
+
+
+@kernel
+def difference(first: Array, first_start: int, second: Array, second_start: int, length: int) -> int:
+    """Zero if the two spans are equal, and otherwise above."""
+    unlike, done = unlike_lanes(first, second, first_start, second_start, min(length, CHUNK)), 0
+    while True:
+        done += CHUNK
+        unlike |= unlike_lanes(first, second, first_start + done, second_start + done, min(length - done, CHUNK))
+        if length - done <= CHUNK:
+            return int(unlike)
 
 
 @kernel
 def same(first: Array, first_start: int, second: Array, second_start: int, length: int) -> bool:
-    difference, done = unsigned(0), 0
-    if first_start + CHUNK <= len(first) and second_start + CHUNK <= len(second):
-        done = min(length, CHUNK)
-        for pair in range(CHUNK // 2):
-            unlike = _two_points(first, first_start + 2 * pair) ^ _two_points(second, second_start + 2 * pair)
-            difference |= unlike & _MASKS[unsigned(4 * done + pair)]
-    while done < length and not difference:
-        difference = unsigned(first[unsigned(first_start + done)] ^ second[unsigned(second_start + done)])
-        done += 1
-    return not difference
+    return not difference(first, first_start, second, second_start, length)
 
 
 @kernel

@@ -2,29 +2,34 @@
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
-from mi_kh_tulu.text.hashing import digests, same
+from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
+from mi_kh_tulu.text.hashing import difference, digest, same
 from mi_kh_tulu.text.texts import Parts, Texts
 
 ABSENT = -1
-_FIRST_ROOM, _GROWTH = 1 << 15, 8
-_SPARSE_BELOW = 1 << 18
+_FIRST_ROOM = _BLOCK = 1 << 10
+_HALF, _LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
 
 
 class Lexicon:
     """The distinct strings of `texts`, numbered in order of first appearance. The empty string is never one."""
 
     def __init__(self, texts: Texts) -> None:
-        self.ids, hashes, room = np.empty(len(texts), np.int32), digests(texts), _FIRST_ROOM
+        self.ids, room, done, count = np.empty(len(texts), np.int32), _FIRST_ROOM, 0, 0
+        starts, ends = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts) + 1, np.int64)
         while True:  # Words repeat so much that a table with room for all would be far too large.
             room = min(room, len(texts))
-            slots = (3 * room if room <= _SPARSE_BELOW else 3 * room // 2).bit_length()
-            self._slots = np.zeros((1 << max(4, slots), 2), np.uint32)  # Hash, then number + 1.
-            entries = texts.points, np.empty(room, np.int64), np.empty(room, np.int64)
-            if (count := _look_up(texts.parts, hashes, self._slots, entries, self.ids, True)) <= room:
+            size = (3 * room // 2).bit_length()
+            # A slot is half a hash, then a number + 1. One more than a power of two lets a search read two at once.
+            self._slots, entries = np.zeros((1 << max(4, size)) + 1, np.uint64), (texts.points, starts, ends)
+            _insert(
+                (texts.points, starts[:count], ends[:count]), 0, self._slots, entries, 0, room, self.ids[:count].copy()
+            )
+            done, count = _insert(texts.parts, done, self._slots, entries, count, room, self.ids)
+            if done == len(texts):
                 break
-            room *= _GROWTH
-        self.entries = Texts(texts.points, entries[1][:count], entries[2][:count])
+            room *= 4 if 2 * count > done else 2  # Quickly, while most strings are new.
+        self.entries = Texts(texts.points, starts[:count], ends[:count])
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -32,7 +37,10 @@ class Lexicon:
     def find(self, texts: Texts) -> Array:
         """The number of each string, or `ABSENT`."""
         ids = scratch(len(texts), np.int32)
-        _look_up(texts.parts, digests(texts), self._slots, self.entries.parts, ids, False)
+        if len(self):
+            _find(texts.parts, self._slots, self.entries.parts, ids, np.empty((2, _BLOCK + 1), np.uint64))
+        else:
+            ids[:] = ABSENT
         return ids
 
     def first_rows(self) -> Array:
@@ -57,30 +65,66 @@ def tuples(*columns: Array) -> Texts:
 
 
 @kernel
-def _look_up(texts: Parts, hashes: Array, slots: Array, entries: Parts, ids: Array, insert: bool) -> int:
-    """Returns the number of strings inserted, or one more than there is room for."""
+def _slot_of(points: Array, start: int, end: int, tag: np.uint64, slots: Array, entries: Parts) -> np.uint64:
+    """The slot that holds this string, or else the empty one where it belongs."""
+    (entry_points, entry_starts, entry_ends), mask = entries, unsigned(len(slots) - 2)
+    slot = tag & mask
+    while slots[slot]:
+        entry = (slots[slot] & _LOW_HALF) - unsigned(1)
+        if (
+            slots[slot] >> _HALF == tag
+            and entry_ends[entry] - entry_starts[entry] == end - start
+            and same(points, start, entry_points, entry_starts[entry], end - start)
+        ):
+            break
+        slot = slot + unsigned(1) & mask
+    return slot
+
+
+@kernel
+def _insert(
+    texts: Parts, first: int, slots: Array, entries: Parts, count: int, room: int, ids: Array
+) -> tuple[int, int]:
+    """Number the rows from `first` on, while there is room. Returns where it stopped, and the number of entries."""
+    points, starts, ends = texts
+    for row in range(first, len(starts)):
+        start, end = starts[row], ends[row]
+        tag = digest(points, start, end) >> _HALF
+        slot = _slot_of(points, start, end, tag, slots, entries)
+        if not slots[slot] and end > start:
+            if count == room:
+                return row, count
+            entries[1][count], entries[2][count] = start, end
+            count += 1
+            slots[slot] = tag << _HALF | unsigned(count)
+            slots[-1] = slots[0]
+        ids[row] = signed(slots[slot] & _LOW_HALF) - 1
+    return len(starts), count
+
+
+@kernel
+def _find(texts: Parts, slots: Array, entries: Parts, ids: Array, work: Array) -> None:
+    """Whether a word is known cannot be predicted, so the usual cases take no branch. The rest are listed for later."""
     (points, starts, ends), (entry_points, entry_starts, entry_ends) = texts, entries
-    count, mask = 0, unsigned(len(slots) - 1)
-    for row in range(len(starts)):
-        ids[row], length, short_hash = ABSENT, ends[row] - starts[row], hashes[row] >> unsigned(32)
-        if not length:
-            continue
-        slot = short_hash & mask
-        while slots[slot, 1]:
-            entry = unsigned(slots[slot, 1] - 1)
-            if (
-                slots[slot, 0] == short_hash
-                and entry_ends[entry] - entry_starts[entry] == length
-                and same(points, starts[row], entry_points, entry_starts[entry], length)
-            ):
-                ids[row] = entry
-                break
-            slot = slot + unsigned(1) & mask
-        else:
-            if insert:
-                if count == len(entry_starts):
-                    return count + 1
-                entry_starts[count], entry_ends[count], ids[row] = starts[row], ends[row], count
-                count += 1
-                slots[slot, 0], slots[slot, 1] = short_hash, count
-    return count
+    tags, doubtful, mask = work[0], work[1], unsigned(len(slots) - 2)
+    for base in range(0, len(starts), _BLOCK):
+        firsts, lasts, found, count = starts[base : base + _BLOCK], ends[base:], ids[base:], 0
+        for row in range(len(firsts)):
+            tags[row] = digest(points, firsts[row], lasts[row]) >> _HALF
+        for row in range(len(firsts)):
+            first, second = slots[tags[row] & mask], slots[(tags[row] & mask) + unsigned(1)]
+            number = signed(first & _LOW_HALF) * (first >> _HALF == tags[row])
+            found[row] = number = max(number, signed(second & _LOW_HALF) * (second >> _HALF == tags[row])) - 1
+            doubtful[unsigned(count)] = row
+            count += (number == ABSENT) & (min(first, second) != 0)
+        for row in range(len(firsts)):
+            entry, length = unsigned(max(found[row], 0)), lasts[row] - firsts[row]
+            start, other_length = entry_starts[entry], entry_ends[entry] - entry_starts[entry]
+            unlike = (
+                difference(points, firsts[row], entry_points, start, min(length, other_length)) | length ^ other_length
+            )
+            doubtful[unsigned(count)] = row
+            count += min(unlike, found[row] + 1, 1)
+        for place in range(count):
+            at = doubtful[place]
+            found[at] = signed(slots[_slot_of(points, firsts[at], lasts[at], tags[at], slots, entries)] & _LOW_HALF) - 1

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self, cast
 
 import numpy as np
@@ -10,6 +11,8 @@ import pyarrow as pa
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, signed, string_parts, unsigned
 
 SPACE = 0x20
+_SPARE = 8
+"""Decoded text is followed by free room of this fraction of its bytes, for `extended`."""
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,10 @@ class Texts:
     def from_arrow(cls, strings: pa.Array) -> Self:
         """Decode a large string array, which must be valid UTF-8 without nulls."""
         data, offsets = string_parts(strings)
-        points = scratch(offsets[-1] - offsets[0], np.uint32)
+        size = int(offsets[-1] - offsets[0])
+        points = scratch(size + size // _SPARE, np.uint32)
         _decode(data, offsets, points)
-        return cls(points[: offsets[-1]], offsets[:-1], offsets[1:])
+        return cls(points[: offsets[-1] + size // _SPARE], offsets[:-1], offsets[1:])
 
     @classmethod
     def from_strings(cls, strings: Sequence[str]) -> Self:
@@ -53,7 +57,7 @@ class Texts:
     def lengths(self) -> Array:
         return self.ends - self.starts
 
-    @property
+    @cached_property
     def token_counts(self) -> Array:
         counts = np.empty(len(self), np.int64)
         _count_tokens(self.parts, counts)
@@ -67,12 +71,18 @@ class Texts:
         return Texts(self.points, self.starts, np.where(wanted, self.ends, self.starts))
 
     def extended(self, others: "Texts") -> "Texts":
-        return Texts.concat([self, others]) if len(others) else self
+        """With more rows, written behind the last of these. No other texts may be using that part of the points."""
+        used, offsets = int(self.ends.max(initial=0)), offsets_of(others.lengths)
+        if used + offsets[-1] > len(self.points):
+            return Texts.concat([self, others])
+        _gather(others.parts, self.points[used:])
+        return Texts(self.points, np.append(self.starts, offsets[:-1] + used), np.append(self.ends, offsets[1:] + used))
 
     def replace(self, rows: Array, others: "Texts") -> "Texts":
+        """With other text in these rows. As for `extended`, the points must be this object's own."""
         chosen = np.arange(len(self))
         chosen[rows] = np.arange(len(self), len(self) + len(others))
-        return Texts.concat([self, others]).take(chosen)
+        return self.extended(others).take(chosen)
 
     def compacted(self) -> "Texts":
         """The same strings in an array of their own, so that the rest of the points can be freed."""

@@ -21,8 +21,8 @@ _MAC_LEADS = bytes([0xC3, *range(0xD8, 0xDC), 0xE0, 0xE1, 0xE2])
 
 
 class _Step(NamedTuple):
-    sign: str | None
-    """The step applies only to texts that hold this or, with None, any character beyond ASCII."""
+    sign: str
+    """A pattern that is quick to seek. The step applies only to texts that hold it."""
     pattern: re.Pattern[str]
     replace: Callable[[str], str]
 
@@ -43,7 +43,8 @@ def _decode_again(mojibake: str) -> str:
 
     encoding = "mac-roman" if mojibake[0] in _MAC_LEADS.decode("mac-roman") else "sloppy-windows-1252"
     with suppress(UnicodeError):
-        return restore_byte_a0(fix_c1_controls(mojibake).encode(encoding)).decode()
+        text = restore_byte_a0(fix_c1_controls(mojibake).encode(encoding)).decode()
+        return _decode_again(text) if text[0] < "\u0100" else text  # It may have been misread twice.
     return mojibake
 
 
@@ -76,21 +77,20 @@ def _steps() -> tuple[_Step, ...]:
     """In the reverse of the order in which tools apply them."""
     attribute = r"""\s+[\w:.-]+ ?= ?(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
     misread = _misread(bytes(range(0x100)), "cp1252", "latin-1"), _misread(_MAC_LEADS, "mac-roman")
-    mojibake = _Step(None, re.compile("|".join(misread)), _decode_again)
+    mojibake = _Step(f"[Â-ô{_MAC_LEADS.decode('mac-roman')}][^\0-\x7f]", re.compile("|".join(misread)), _decode_again)
     return (
-        _Step("\\", re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\[nrt"'/]"""), _unescape),
+        _Step(r"\\", re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\[nrt"'/]"""), _unescape),
         _Step(_PIECE, re.compile(f" *{_PIECE}| +"), lambda gap: " " if _PIECE in gap else ""),
         _Step("<0x", re.compile("(?:<0x[0-9A-F]{2}>)+"), _decode_bytes),
         _Step("@@", re.compile(r"@@(?: |$)", re.MULTILINE), lambda _: ""),
         _Step(" ##", re.compile(r" ##(?=[^\s#])"), lambda _: ""),
         _Step(" @", re.compile(" @[-,./]@ "), lambda marked: marked[2]),
         mojibake,
-        mojibake,  # Text is often misread twice.
         _Step("&", re.compile(r"&(?: ?amp ?;){0,3} ?(?:# ?)?[A-Za-z0-9]{1,31} ?;"), _entity),
         _Step("<", re.compile(rf"< ?(?:/ ?)?[A-Za-z][\w:-]*(?:{attribute})*\s*(?:/ ?)?>"), _tag),
         _Step("<", re.compile(r"<2[A-Za-z_-]{2,12}>|>>[A-Za-z_-]{2,12}<<|<\|\w{1,30}\|>"), lambda _: "\n"),
         _Step(
-            "_",
+            "_[A-Z_]",
             re.compile(r"__[a-z]{2,3}(?:_[A-Z][a-z]{3})?__|\b(?:[a-z]{3}_[A-Z][a-z]{3})+\b|\b[a-z]{2}_[A-Z]{2}\b"),
             lambda _: "\n",
         ),
@@ -100,7 +100,7 @@ def _steps() -> tuple[_Step, ...]:
 def _stages(text: str) -> Iterator[tuple[str, _Step, str]]:
     """Each step that applies, between the text before and after it."""
     for step in _steps():
-        if not text.isascii() if step.sign is None else step.sign in text:
+        if re.search(step.sign, text):
             before, text = text, step.pattern.sub(lambda match, replace=step.replace: replace(match[0]), text)  # type: ignore[misc]
             yield before, step, text
 
@@ -135,27 +135,45 @@ def spans_before_undoing(text: str, starts: Array, ends: Array) -> tuple[Array, 
     return starts, ends
 
 
-_AMPERSAND, _SEMICOLON, _LESS, _AT, _HASH, _UNDERSCORE, _BACKSLASH, _PIECE_POINT = np.array(
-    list(map(ord, f"&;<@#_\\{_PIECE}")), np.uint32
+_AMPERSAND, _SEMICOLON, _LESS, _MORE, _AT, _HASH, _UNDERSCORE, _BACKSLASH, _PIECE_POINT = np.array(
+    list(map(ord, f"&;<>@#_\\{_PIECE}")), np.uint32
 )
 _MAC_FIRSTS = tuple(np.uint32(ord(character)) for character in _MAC_LEADS.decode("mac-roman"))
 
 
 @kernel
+def _is_within(point: int, first: int, last: int) -> bool:
+    return bool(np.uint32(point - np.uint32(first)) <= np.uint32(last - first))
+
+
+@kernel
 def _mark_suspects(texts: Parts, suspect: Array) -> None:
-    """Mark a few texts, among them all that `undo` changes."""
+    """Mark a few texts, among them all that `undo` changes. The loops have no branches, so they vectorise."""
     points, starts, ends = texts
     for row in range(len(starts)):
-        text = points[starts[row] : ends[row]]
-        found = has_ampersand = has_semicolon = has_accent = False
-        for at in range(len(text)):  # No branches, so it vectorises.
+        text, has_sign = points[starts[row] : ends[row]], False
+        for at in range(len(text)):
             point = text[at]
-            found |= (point == _LESS) | (point == _AT) | (point == _HASH) | (point == _UNDERSCORE)
-            found |= (point == _BACKSLASH) | (point == _PIECE_POINT)
-            has_ampersand |= point == _AMPERSAND
-            has_semicolon |= point == _SEMICOLON
-            has_accent |= np.uint32(point - np.uint32(0x80)) < np.uint32(0x100)
-        suspect[row] = found or (has_ampersand and has_semicolon) or (has_accent and _may_be_mojibake(text))
+            has_sign |= (point == _AMPERSAND) | (point == _LESS) | (point == _AT) | (point == _HASH)
+            has_sign |= (point == _UNDERSCORE) | (point == _BACKSLASH) | (point == _PIECE_POINT)
+            has_sign |= _is_within(point, 0x80, 0x17F) | _is_within(point, 0x201A, 0x221A)
+        suspect[row] = has_sign and (_may_have_marks(text) or _may_be_mojibake(text))
+
+
+@kernel
+def _may_have_marks(text: Array) -> bool:
+    found = ampersand = semicolon = less = more = False
+    for at in range(len(text)):
+        found |= (text[at] == _BACKSLASH) | (text[at] == _PIECE_POINT)
+        ampersand, semicolon = ampersand | (text[at] == _AMPERSAND), semicolon | (text[at] == _SEMICOLON)
+        less, more = less | (text[at] == _LESS), more | (text[at] == _MORE)
+    for at in range(len(text) - 1):
+        first, second = text[at], text[at + 1]
+        found |= (first == _AT) & ((second == _AT) | _is_within(second, 0x2C, 0x2F)) | (first == _HASH) & (
+            second == _HASH
+        )
+        found |= (first == _UNDERSCORE) & ((second == _UNDERSCORE) | _is_within(second, 0x41, 0x5A))
+    return found or (ampersand and semicolon) or (less and more)
 
 
 @kernel
@@ -163,8 +181,8 @@ def _may_be_mojibake(text: Array) -> bool:
     found = False
     for at in range(len(text) - 1):
         first, second = text[at], text[at + 1]
-        is_tail = (second >= np.uint32(0x80)) & ((second < np.uint32(0xC0)) | (second >= np.uint32(0x152)))
-        found |= (first >= np.uint32(0xC2)) & (first <= np.uint32(0xF4)) & is_tail
+        is_tail = _is_within(second, 0x80, 0xBF) | _is_within(second, 0x152, 0x2DC) | _is_within(second, 0x2013, 0x2122)
+        found |= _is_within(first, 0xC2, 0xF4) & is_tail
         is_mac_lead = False
         for lead in _MAC_FIRSTS:
             is_mac_lead |= first == lead

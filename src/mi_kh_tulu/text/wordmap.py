@@ -80,7 +80,8 @@ class WordMap:
         if not count:
             return result
         words = Texts(texts.points, word_starts, word_ends).to_strings()
-        return result.replace(rows, _filled(result.take(rows), Texts.from_strings(list(map(self._function, words)))))
+        filled = _filled(result.take(rows), Texts.from_strings(list(map(self._function, words))))
+        return filled if len(rows) == len(texts) else result.replace(rows, filled)
 
     def _learn(self, asked: Array) -> None:
         for entry in np.flatnonzero(asked).tolist():

@@ -10,9 +10,9 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, ranges, signed, unsigned
 from mi_kh_tulu.text import Parts, Texts
+from mi_kh_tulu.vectors import LANES
 
 COUNTERS = 32
-LANES = 64
 TRIGRAM_SLOTS = 1 << 15
 _SEGMENTS = 32
 _STEP = 16
@@ -73,19 +73,16 @@ def _lay_out(tiles: Tiles, counts: Array, histogram: Array) -> None:
 
 
 @kernel
-def shortfalls(histogram: Array, total: int, tile: Array, handicaps: Array, sums: Array) -> int:
-    """For each lane, the characters of `histogram` that it lacks, plus its handicap. Returns the least.
+def shortfalls(histogram: Array, total: int, tile: Array, handicaps: Array, sums: Array) -> None:
+    """For each lane, the characters of `histogram` that it lacks, plus its handicap.
 
     Bytes wrap around, which can only make a shortfall look smaller.
     """
-    least = np.uint8(255)
     for lane in range(LANES):
         shortfall = np.uint8(total + handicaps[lane])
         for counter in range(COUNTERS):
             shortfall = np.uint8(shortfall - min(histogram[counter], tile[counter * LANES + lane]))
         sums[lane] = shortfall
-        least = min(least, shortfall)
-    return int(least)
 
 
 @kernel

@@ -16,7 +16,6 @@ from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer, to_beat
 from mi_kh_tulu.leaks.matchers.bounds import (
     COUNTERS,
-    LANES,
     TRIGRAM_SLOTS,
     Tiles,
     count_characters,
@@ -28,6 +27,7 @@ from mi_kh_tulu.leaks.matchers.bounds import (
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.text import Parts, Texts
+from mi_kh_tulu.vectors import LANES, lanes_at_most, lowest_bit
 
 PAIRS_IN_A_ROUND = 1 << 13
 _SLACK = 1e-7
@@ -145,11 +145,10 @@ def _candidates(
             if total < 0:
                 total = count_characters(text, tiles.counter_of, work.counts, work.histogram)
             allowed, handicaps = length - _needed(length + shortest, threshold, 0.0), work.handicaps[base:]
-            if shortfalls(work.histogram, total, tiles.histograms[base * COUNTERS :], handicaps, work.sums) > allowed:
-                continue
-            for lane in range(min(LANES, places - base)):
-                if work.sums[lane] > allowed:
-                    continue
+            shortfalls(work.histogram, total, tiles.histograms[base * COUNTERS :], handicaps, work.sums)
+            lanes = lanes_at_most(work.sums, min(max(allowed, 0), 255))
+            while lanes and base + lowest_bit(lanes) < places:
+                lane, lanes = lowest_bit(lanes), lanes & lanes - unsigned(1)
                 needle, other_length = tiles.needles[base + lane], tiles.lengths[base + lane]
                 needed = _needed(length + other_length, threshold, to_beat(search, needle, unit))
                 if min(length - np.uint8(work.sums[lane] - handicaps[lane]), other_length) < needed:

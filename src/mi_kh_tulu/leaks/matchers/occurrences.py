@@ -12,15 +12,20 @@ from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.leaks.matchers.base import Hits
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
-from mi_kh_tulu.text import ABSENT, CHUNK, MIX, Lexicon, Parts, Texts, admit, empty_sieve, mixed, passes
+from mi_kh_tulu.text import ABSENT, MIX, Lexicon, Parts, Texts, admit, empty_sieve, mixed, passes
+from mi_kh_tulu.vectors import CHUNK
 
+_POINT_MASK = 0xFFFF
 _WHOLE = np.uint64(0x5851F42D4C957F2D)
 """The first state of a needle's last chunk differs by this, so that a mere beginning does not pass for a needle."""
 
 
 class _Sieve(NamedTuple):
-    bits: Array
-    shortest: int
+    firsts: Array
+    """For first chunks alone, which are asked for so often that they should stay in the processor's cache."""
+    others: Array
+    short_starts: Array
+    """Marks the first code point of each needle that is shorter than a chunk."""
 
 
 def _distinct(needles: Needles, form: str) -> Lexicon:
@@ -37,8 +42,12 @@ class Occurrences:
         sought = needles.forms.named(form)
         sought = sought.only(needles.forms.words(form).counts >= min_words) if min_words else sought
         lengths = sought.lengths[sought.lengths > 0]
-        self._sieve = _Sieve(empty_sieve(int(lengths.sum()) // CHUNK + len(lengths)), int(lengths.min(initial=CHUNK)))
-        _admit_all(sought.parts, self._sieve.bits)
+        self._sieve = _Sieve(
+            empty_sieve(4 * len(lengths)),
+            empty_sieve(int(lengths.sum()) // CHUNK + len(lengths)),
+            np.zeros(_POINT_MASK + 1, np.bool_),
+        )
+        _admit_all(sought.parts, self._sieve)
 
     def find(self, reference: Reference) -> Hits:
         """In order of reading and start."""
@@ -62,16 +71,23 @@ class Occurrences:
 
 
 @kernel
-def _admit_all(needles: Parts, sieve: Array) -> None:
+def _admit_all(needles: Parts, sieve: _Sieve) -> None:
     points, starts, ends = needles
     for needle in range(len(starts)):
         at, state = starts[needle], MIX
         while ends[needle] - at >= CHUNK:
             state = mixed(state, points, at, CHUNK)
-            admit(sieve, state)
+            admit(sieve.firsts if at == starts[needle] else sieve.others, state)
             at += CHUNK
         if ends[needle] > starts[needle]:
-            admit(sieve, mixed(state ^ _WHOLE, points, at, ends[needle] - at))
+            admit(sieve.others, mixed(state ^ _WHOLE, points, at, ends[needle] - at))
+            sieve.short_starts[points[starts[needle]] & _POINT_MASK] |= at == starts[needle]
+
+
+@kernel
+def _may_be_short(sieve: _Sieve, points: Array, start: int, end: int) -> bool:
+    """Whether a needle of less than a chunk could begin with this unit."""
+    return bool(sieve.short_starts[points[unsigned(start)] & _POINT_MASK]) & (end - start < CHUNK)
 
 
 @kernel
@@ -80,21 +96,26 @@ def _sift(units: Parts, offsets: Array, sieve: _Sieve, found: Parts) -> int:
     (points, starts, ends), count = units, 0
     for reading in range(len(offsets) - 1):
         stop = offsets[reading + 1]
+        limit = ends[unsigned(stop - 1)] if stop > offsets[reading] else 0
         for first in range(offsets[reading], stop):
-            at, last, state, limit = starts[unsigned(first)], first, MIX, ends[unsigned(stop - 1)]
-            may_end = sieve.shortest < CHUNK
+            at, last, state = starts[unsigned(first)], first, MIX
+            if at == limit:  # An empty text.
+                break
+            further = mixed(state, points, at, min(CHUNK, limit - at))
+            goes_on = passes(sieve.firsts, further)
+            if not goes_on | _may_be_short(sieve, points, at, ends[unsigned(first)]):
+                continue
             while True:
-                while may_end and last < stop and ends[unsigned(last)] < at + CHUNK:
+                while last < stop and ends[unsigned(last)] < at + CHUNK:
                     rest = ends[unsigned(last)] - at
-                    if rest >= 0 and passes(sieve.bits, mixed(state ^ _WHOLE, points, at, rest)):
+                    if rest >= 0 and passes(sieve.others, mixed(state ^ _WHOLE, points, at, rest)):
                         if count < len(found[0]):
                             found[0][count], found[1][count], found[2][count] = reading, starts[first], at + rest
                         count += 1
                     last += 1
-                if at + CHUNK > limit:
+                if not goes_on or at + CHUNK > limit:
                     break
-                state = mixed(state, points, at, CHUNK)
-                if not passes(sieve.bits, state):
-                    break
-                at, may_end = at + CHUNK, True
+                at, state = at + CHUNK, further
+                further = mixed(state, points, at, min(CHUNK, limit - at))
+                goes_on = passes(sieve.others, further)
     return count

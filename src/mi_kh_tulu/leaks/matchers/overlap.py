@@ -12,6 +12,7 @@ from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
 from mi_kh_tulu.leaks.matchers.base import Search, is_settled, offer, to_beat
 from mi_kh_tulu.leaks.matchers.vocabulary import Members
 from mi_kh_tulu.text import ABSENT, Parts, Texts, same
+from mi_kh_tulu.vectors import count_bits
 
 
 class Measure(NamedTuple):
@@ -36,25 +37,47 @@ class Overlaps(NamedTuple):
     postings: Array
     """Needle and reach: the most places that can be covered if this is its rarest member in the unit."""
     posting_offsets: Array
+    """By member + 1, so that `ABSENT` has a list too, which is empty."""
+    signatures: Array
+    """For each needle whose members are distinct, a bit for each. A unit that lacks the bit lacks the member."""
 
     @classmethod
     def of(cls, members: Members, count: int, measure: Measure, sought: Array) -> Self:
         sizes = np.diff(members.offsets)
         filed = scratch(3 * len(members.ids), np.int32).reshape(-1, 3)
         rarity, longest = np.bincount(members.ids, minlength=count), sizes.max(initial=0) + measure.width
-        filed = filed[: _file(members, rarity, measure, sought, np.zeros((2, longest), np.int64), filed)]
-        order = np.argsort(filed[:, 2], kind="stable")
-        return cls(members, measure, filed[order, :2], offsets_of(np.bincount(filed[:, 2], minlength=count)))
+        signatures = np.zeros(len(sizes), np.uint64)
+        filed = filed[: _file(members, rarity, measure, sought, np.zeros((2, longest), np.int64), filed, signatures)]
+        order, counts = np.argsort(filed[:, 2], kind="stable"), np.bincount(filed[:, 2] + 1, minlength=count + 1)
+        return cls(members, measure, filed[order, :2], offsets_of(counts).astype(np.int32), signatures)
 
     def search(self, units: Members, words: Texts, search: Search) -> None:
         """`words` are the units' own, which only Jaccard reads."""
-        count, needles = len(self.posting_offsets) - 1, len(self.members.offsets) - 1
         shrinking = self if search.for_reference else self._replace(postings=self.postings.copy())
-        marks = np.full(count + 1, -1, np.int32), np.full(needles, -1, np.int32), self.posting_offsets[1:].copy()
-        largest = np.diff(self.members.offsets).max(initial=0)
+        largest, count = np.diff(self.members.offsets).max(initial=0), len(self.posting_offsets)
         # With more unknown words than this, a unit is too large for any needle.
         room = largest * self.measure.denominator // self.measure.numerator + 1 if self.measure.is_jaccard else 0
-        _search(shrinking, units, words.parts, search, marks, scratch(room, np.int64))
+        work = _Work(
+            np.full(count, -1, np.int32), np.full(len(self.signatures), -1, np.int32), self.posting_offsets[1:].copy(),
+            scratch(count, np.int32), scratch(room, np.int64),
+        )  # fmt: skip
+        _search(shrinking, units, words.parts, search, work)
+
+
+class _Work(NamedTuple):
+    held: Array
+    """By member + 1, the last unit that had it."""
+    visited: Array
+    """By needle, the last unit that it was compared with."""
+    posting_ends: Array
+    listed: Array
+    """The lists that the unit in hand must go through."""
+    unknown: Array
+
+
+@kernel
+def _bit(member: int) -> np.uint64:
+    return unsigned(1) << unsigned(member & 63)
 
 
 @kernel
@@ -72,7 +95,9 @@ def _sort(values: Array) -> None:
 
 
 @kernel
-def _file(members: Members, rarity: Array, measure: Measure, sought: Array, work: Array, filed: Array) -> int:
+def _file(
+    members: Members, rarity: Array, measure: Measure, sought: Array, work: Array, filed: Array, signatures: Array
+) -> int:
     """List needle, reach and member for each member whose reach is enough."""
     count = 0
     for needle in range(len(sought)):
@@ -80,6 +105,7 @@ def _file(members: Members, rarity: Array, measure: Measure, sought: Array, work
         order, covered, reach = work[0, : len(own) * sought[needle]], work[1], 0
         for at in range(len(order)):
             order[at] = rarity[own[at]] << 32 | at
+            signatures[needle] |= _bit(own[at])
         _sort(order)
         for entry in order[::-1]:
             at = entry & 0xFFFFFFFF
@@ -126,36 +152,43 @@ def _covered(members: Array, width: int, held: Array, unit: int) -> int:
 
 
 @kernel
-def _search(index: Overlaps, units: Members, words: Parts, search: Search, marks: Parts, unknown: Array) -> None:
-    (held, visited, posting_ends), (members, measure, postings, posting_starts) = marks, index
+def _search(index: Overlaps, units: Members, words: Parts, search: Search, work: _Work) -> None:
+    members, measure, postings, posting_starts, signatures = index
+    held, visited, posting_ends, listed, unknown = work
     for unit in range(len(units.offsets) - 1):
-        if is_settled(search, unit):
+        ids = units.ids[units.offsets[unit] : units.offsets[unit + 1]]
+        if not len(ids) or is_settled(search, unit):
             continue
-        ids, known = units.ids[units.offsets[unit] : units.offsets[unit + 1]], 0
-        held[0] = unit  # The place of `ABSENT`.
-        for member in ids:
-            known += held[unsigned(member + 1)] != unit
-            held[unsigned(member + 1)] = unit
+        held[0], known, lists, signature = unit, 0, 0, unsigned(0)
+        for at in range(len(ids)):  # No branch: most units end here.
+            place = unsigned(ids[at] + 1)
+            is_new, held[place], listed[unsigned(lists)] = held[place] != unit, unit, place
+            known, lists = known + is_new, lists + (is_new & (posting_ends[place] > posting_starts[place]))
+            signature |= _bit(ids[at])
         size, size_is_exact = known, not measure.is_jaccard
-        for member in ids:
-            entry = posting_ends[unsigned(member)] if member != ABSENT else 0
-            while entry > posting_starts[unsigned(max(member, 0))] and not is_settled(search, unit):
-                entry -= 1
-                needle, reach = postings[entry, 0], postings[entry, 1]
-                own = members.ids[members.offsets[needle] : members.offsets[needle + 1]]
-                places, floor = len(own) + measure.width - 1, to_beat(search, needle, unit)
-                most = min(reach, known) if measure.is_distinct else reach
+        for place in listed[:lists]:
+            for entry in range(posting_ends[unsigned(place)] - 1, posting_starts[unsigned(place)] - 1, -1):
+                needle, reach = unsigned(postings[unsigned(entry), 0]), postings[unsigned(entry), 1]
+                first, end = members.offsets[needle], members.offsets[needle + unsigned(1)]
+                most, places = reach, end - first + measure.width - 1
+                if measure.is_distinct:
+                    most = min(reach, known, places - count_bits(signatures[needle] & ~signature))
                 union = places + size - most if measure.is_jaccard else places
-                if not _counts(measure, most, union) or most / union <= floor:
-                    if not search.for_reference and reach / places <= search.scores[needle]:
-                        posting_ends[member] = last = posting_ends[member] - 1
-                        postings[entry, 0], postings[entry, 1] = postings[last, 0], postings[last, 1]
+                if not _counts(measure, most, union):
                     continue
-                if visited[needle] == unit:
+                if not search.for_reference and reach / places <= search.scores[needle]:
+                    posting_ends[place] = last = posting_ends[place] - 1
+                    postings[entry, 0], postings[entry, 1] = postings[last, 0], postings[last, 1]
                     continue
-                visited[needle], shared = unit, _covered(own, measure.width, held, unit)
+                if visited[needle] == unit or most / union <= to_beat(search, needle, unit):
+                    continue
+                visited[needle], shared = unit, _covered(members.ids[first:end], measure.width, held, unit)
                 if not size_is_exact and _counts(measure, shared, places + size - shared):
                     size, size_is_exact = size + _count_unknown(ids, words, units.offsets[unit], unknown), True
                 union = places + size - shared if measure.is_jaccard else places
                 if _counts(measure, shared, union):
                     offer(search, needle, unit, shared / union)
+                    if is_settled(search, unit):
+                        break
+            if is_settled(search, unit):
+                break
