@@ -146,21 +146,16 @@ def print_cost():
         return result
 
     step = partial(timed, filtering.filter_and_inspect)
-    # The first build only warms up.
-    for shape, count in (
-        ("short", 10**4),
-        ("sentences", 10**5),
-        ("sentences", 10**6),
-        ("short", 10**6),
-        ("news", 10**5),
-    ):
+    cases = ("sentences", 10**5), ("sentences", 10**6), ("short", 10**6), ("news", 10**5)
+    for shape, count in (("short", 10**4), *cases):  # The first build only compiles the kernels.
         train, test = files(shape, count, 1000)
         with TemporaryDirectory() as folder, patch("mi_kh_tulu.building.prepare.filter_and_inspect", step):
             recipe = Path(folder, "release.toml")
             recipe.write_text(f"[configs.x]\nlanguages = ['en', 'mul']\ntrain = '{train}'\ntest = '{test}'\n")
             timed(build, recipe)
         own, whole = spent[-2:]
-        print(f"| {shape} | {count:,} | {whole:.1f} s | {own:.2f} s | {own / (whole - own):.0%} |")
+        if (shape, count) in cases:
+            print(f"| {shape} | {count:,} | {whole:.1f} s | {own:.2f} s | {own / (whole - own):.0%} |")
 
 
 if __name__ == "__main__":
