@@ -141,6 +141,16 @@ def test_shards_of_one_length_are_not_taken_for_aligned_files(names):
     assert clean("data", TEST, "out").rows == 10
 
 
+def test_each_form_of_a_pair_stays_aligned_with_ids_and_blank_lines_at_the_end():
+    for form in ("tok", "bpe"):
+        write(f"data/x.en.{form}", [source for source, _ in ROWS[:5]])
+        write(f"data/x.hi.{form}", [*(target for _, target in ROWS[50:55]), "", ""])
+    write("data/verses.en", [(str(number), source) for number, (source, _) in enumerate(ROWS[:5])])
+    write("data/verses.hi", [(str(number), target) for number, (_, target) in enumerate(ROWS[50:55])])
+    clean("data", TEST, "out")
+    assert [len(content.strip().splitlines()) for content in snapshot("out").values()] == [4] * 6
+
+
 def test_each_pair_of_a_folder_is_aligned_by_itself_and_is_a_test_set_of_pairs():
     for code, rows in (("hi", ROWS[:5]), ("as", ROWS[10:15])):
         for side, suffix in enumerate(("en", code)):

@@ -5,18 +5,17 @@ import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from mi_kh_tulu.checking.aligned_files import aligned_groups
+from mi_kh_tulu.checking.aligned_files import with_aligned_files_joined
 from mi_kh_tulu.checking.input import Input, inputs_of
 from mi_kh_tulu.checking.releases import add_release, release_at
 from mi_kh_tulu.checking.saved_datasets import descriptions, is_cache
 from mi_kh_tulu.checking.sources import Place, Source, Sources
-from mi_kh_tulu.corpus import VERBATIM, ArchiveError, InMemory, InputFile, open_files, paths_in, suffix_of
+from mi_kh_tulu.corpus import VERBATIM, ArchiveError, InMemory, InputFile, open_files, paths_in
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.release import is_released_file
 from mi_kh_tulu.remote import Fetcher, is_remote, public_name
-from mi_kh_tulu.text import named_language
 
 if TYPE_CHECKING:  # Listings need `fsspec`, which a plain file does not.
     from mi_kh_tulu.checking.listing import Entry, Listing
@@ -133,28 +132,6 @@ class Opener:
             self._add_archive(file, archive.kind, entry, given, place._replace(path=_as_folder(place.path)))
         except InputError as error:
             raise InputError(f"{error}. If it is not a corpus, name the other files with a glob") from error
-
-
-def with_aligned_files_joined(sources: list[Source], most: int | None = None) -> list[Source]:
-    """Line-aligned files become one corpus, so that they lose the same lines. More than `most` stay apart."""
-    numbers = [number for number, source in enumerate(sources) if _is_plain_text(source)]
-    joined: dict[int, Source] = dict(enumerate(sources))
-    for group in aligned_groups([sources[number].corpus.files[0] for number in numbers]):
-        if most is None or len(group) <= most:
-            members = [joined.pop(numbers[member]) for member in group]
-            given = replace(cast(Input, members[0].corpus.options), languages=None)
-            corpus = open_files([member.corpus.files[0] for member in members], given)
-            places = tuple(member.places[0] for member in members)
-            joined[numbers[min(group)]] = Source(corpus, places, given.swaps(corpus.name))
-    return [joined[number] for number in sorted(joined)]
-
-
-def _is_plain_text(source: Source) -> bool:
-    corpus = source.corpus
-    if source.config or len(corpus.files) != 1 or corpus.files[0].is_stream or not corpus.files[0].size:
-        return False
-    # A verse number and a tab before each sentence make such a file look like a table.
-    return corpus.format == "text" or (corpus.format == "tsv" and bool(named_language(suffix_of(corpus.name)[1:])))
 
 
 def _is_download(address: str) -> bool:

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.checking.aligned_files import with_aligned_files_joined
 from mi_kh_tulu.checking.cleaning import Settings, clean_corpora
 from mi_kh_tulu.checking.column_order import ColumnOrder
-from mi_kh_tulu.checking.corpora import Opener, with_aligned_files_joined
+from mi_kh_tulu.checking.corpora import Opener
 from mi_kh_tulu.checking.evaluation import read_tests, require_keepable, write_kept
 from mi_kh_tulu.checking.input import Input, inputs_of
 from mi_kh_tulu.checking.outputs import outputs_for
