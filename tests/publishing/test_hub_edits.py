@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -73,6 +74,20 @@ def test_an_edit_made_after_a_takeover_is_not_undone(hub):
     assert hub.repo.files[TRAIN] == lines(ROWS[:21])
 
 
+def test_a_version_that_someone_else_has_pushed_is_not_undone(hub):
+    push(release(top={"version": "1"}), hub.repo_id)
+    shutil.copytree("out", "theirs")
+    write("theirs/README.md", Path("out/README.md").read_text("utf-8") + "\nTheir words.\n")
+    push(release(22, top={"version": "2", "out": "theirs"}), hub.repo_id)
+    build(recipe(train=ROWS[:19], test=[*ROWS[50:55], ROWS[0]], top={"version": "3"}))
+    with pytest.raises(InputError, match=f"would undo edits.*{TRAIN}"):
+        push("out", hub.repo_id)
+    pull("out", hub.repo_id)
+    assert push("out", hub.repo_id).ok
+    assert hub.repo.files[TRAIN] == lines([*ROWS[:19], *ROWS[20:22]])
+    assert hub_readme(hub).body.endswith("<!-- card:end -->\n\nTheir words.\n")
+
+
 def test_a_file_that_was_deleted_on_the_hub_stays_deleted(hub):
     push(release(), hub.repo_id)
     hub.repo.edit({LOG: None})
@@ -90,10 +105,10 @@ def test_an_edit_that_cannot_be_read_changes_nothing_and_can_be_overwritten(hub)
     push(release(), hub.repo_id)
     hub.repo.edit({TRAIN: lines([*ROWS[:20], ["no tab"]])})
     before = snapshot(release(21))
-    with pytest.raises(InputError, match="mend the Hub's edit first.*line 21"):
+    with pytest.raises(InputError, match=r"mend the Hub's edit first.*line 21"):
         pull("out", hub.repo_id)
     hub.repo.squash()
-    with pytest.raises(InputError, match="history .* does not hold"):
+    with pytest.raises(InputError, match=r"history .* does not hold"):
         pull("out", hub.repo_id)
     assert snapshot("out") == before
     changed = [c for c in push("out", hub.repo_id, overwrite_edits=True).changes if c.path == TRAIN]

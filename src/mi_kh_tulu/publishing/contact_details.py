@@ -28,20 +28,18 @@ def new_contact_rows(staged: LocalFolder, hub: HubFolder | None, changes: list[C
     found = []
     for path in (change.path for change in changes if change.action != "delete" and "/" in change.path):
         published = set(lines_of(path, hub.read(path))) if hub else set()
-        lines = enumerate(lines_of(path, staged.read(path)), 1)
-        new = [(number, _text(path, line)) for number, line in lines if line not in published]
-        hits = has_contact_details(pa.array([text for _, text in new], pa.large_string()))
-        found += [ContactRow(path, *new[position]) for position in np.flatnonzero(hits)]
+        lines = lines_of(path, staged.read(path))
+        texts = pa.array(map(_logged_text, lines) if path.startswith(f"{LOGS}/") else lines, pa.large_string())
+        hits = np.flatnonzero(has_contact_details(texts)).tolist()
+        found += [ContactRow(path, at + 1, texts[at].as_py().rstrip("\n")) for at in hits if lines[at] not in published]
     return sorted(found, key=lambda row: row.is_logged)
 
 
-def _text(path: str, line: bytes) -> str:
-    """Of a log entry only the texts, since a score or a file's name can look like a phone number."""
-    text = line.decode(errors="replace").rstrip("\r\n")
-    if path.endswith(".jsonl"):
-        try:
-            texts = [value for key, value in json.loads(text).items() if isinstance(value, str) and "file" not in key]
-        except (ValueError, AttributeError):
-            return text
-        return "\t".join(texts).encode(errors="replace").decode()
-    return text
+def _logged_text(line: bytes) -> str:
+    """Of a JSON entry only the texts, since a score or a file's name can look like a phone number."""
+    text = line.decode(errors="replace")
+    try:
+        texts = [value for key, value in json.loads(text).items() if isinstance(value, str) and "file" not in key]
+    except (ValueError, AttributeError):  # An adopted log may be in any format.
+        return text
+    return "\t".join(texts).encode(errors="replace").decode()

@@ -19,27 +19,28 @@ from mi_kh_tulu.cards import (
     stated_credits,
 )
 from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.publishing.hub_edits import last_push
 from mi_kh_tulu.publishing.merging import merge
 from mi_kh_tulu.release import README, HubFolder, Manifest, PushedCard
 
 # These follow from the recipe, so an edit to them can be neither kept nor dropped without a word.
 _FROM_THE_RECIPE = ("license", "configs")
+_MEASURED = ("configs", "language", "size_categories")
 _ABSENT = short_digest(None)
 
 
 def keep_credits(manifest: Manifest, hubs: list[HubFolder]) -> dict[str, str]:
     """Put a citation or homepage that was written on the Hub into `manifest`. Returns the digests of our own."""
-    digests: dict[str, str] = {}
-    for name, config in manifest.configs.items():
-        ours = credits_of(manifest, name)
-        digests |= {f"{name}.{key}": short_digest(ours.get(key)) for key in CREDIT_KEYS}
-        for hub in hubs:
-            pushed = _pushed(hub)
-            for key, value in (stated_credits(hub) | stated_credits(hub, name)).items():
-                last = pushed and pushed.keys.get(f"{name}.{key}")
-                if short_digest(value) != last if last else key not in ours:
+    ours = {name: credits_of(manifest, name) for name in manifest.configs}
+    for hub in hubs:
+        pushed, shared = _last_pushed_card(manifest, hub), stated_credits(hub)
+        for name, config in manifest.configs.items():
+            for key, value in (shared | stated_credits(hub, name)).items():
+                last = pushed.keys.get(f"{name}.{key}") if pushed else None
+                is_theirs = short_digest(value) != last if last else key not in ours[name]
+                if is_theirs:
                     setattr(config, key, value)
-    return digests
+    return {f"{name}.{key}": short_digest(ours[name].get(key)) for name in ours for key in CREDIT_KEYS}
 
 
 class HubCard:
@@ -54,9 +55,19 @@ class HubCard:
         content = hub.read(README)
         if not content:
             return
-        theirs, base = Readme.parse(content), _pushed(hub)
-        if base:
-            paragraphs = [p.text for p in theirs.paragraphs() if p.text != self._card.title]
+        theirs, latest = Readme.parse(content), hub.recorded.pushed_card if hub.recorded else None
+        if latest:
+            # The latest push may be someone else's. What it generated is no edit, though its prose and keys are.
+            base = _last_pushed_card(self._card.manifest, hub) or latest
+            base = base.model_copy(
+                update={"keys": base.keys | {key: latest.keys.get(key, _ABSENT) for key in _MEASURED}}
+            )
+            generated = set(latest.paragraphs)
+            paragraphs = [
+                p.text
+                for p in theirs.paragraphs()
+                if p.text != self._card.title and not (p.is_between_markers and short_digest(p.text) in generated)
+            ]
         else:
             paragraphs = self._own_paragraphs(self._card.hub_readme(content))
             base = PushedCard(keys={}, paragraphs=[]) if theirs.has_card else self._at_takeover()
@@ -125,8 +136,9 @@ def _texts(readme: Readme) -> list[str]:
     return [paragraph.text for paragraph in readme.paragraphs()]
 
 
-def _pushed(hub: HubFolder) -> PushedCard | None:
-    return hub.recorded.pushed_card if hub.recorded else None
+def _last_pushed_card(manifest: Manifest, hub: HubFolder) -> PushedCard | None:
+    pushed = last_push(manifest, hub)
+    return pushed.pushed_card if pushed else None
 
 
 def _digests(metadata: Metadata, paragraphs: list[str]) -> PushedCard:

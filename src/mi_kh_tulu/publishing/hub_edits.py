@@ -22,9 +22,23 @@ class HubEdit:
     """The file's SHA-256, or None where there is no file."""
 
 
-def last_seen(manifest: Manifest, hub: HubFolder) -> dict[str, str | None]:
+def last_push(manifest: Manifest, hub: HubFolder) -> Manifest | None:
+    """The Hub's manifest or, if someone else has released since, that of the last version that we share."""
+    if not hub.recorded:
+        return None
+    ours = {manifest.version, *(record.version for record in manifest.versions)}
+    shared = [record.version for record in hub.recorded.versions if record.version in ours]
+    if hub.recorded.version in ours or not shared:
+        return hub.recorded
+    with hub_errors(hub.repo):
+        tags = {tag.name for tag in HfApi().list_repo_refs(hub.repo, repo_type="dataset").tags}
+    tagged = [version for version in shared if version in tags]
+    return HubFolder(hub.repo, tagged[-1]).recorded if tagged else hub.recorded
+
+
+def _last_seen(manifest: Manifest, hub: HubFolder) -> dict[str, str | None]:
     """The checksum that each file had on the Hub when it was last pushed, pulled or taken over."""
-    if pushed := hub.recorded:
+    if pushed := last_push(manifest, hub):
         listed = {path: record.sha256 for path, record in (pushed.outputs | pushed.earlier_logs).items()}
         taken_in_since = dict(manifest.taken_in.items() - pushed.taken_in.items())
         return dict.fromkeys([*manifest.outputs, *manifest.earlier_logs]) | listed | taken_in_since
@@ -38,7 +52,7 @@ def last_seen(manifest: Manifest, hub: HubFolder) -> dict[str, str | None]:
 def find_edits(folder: LocalFolder, hub: HubFolder) -> list[HubEdit]:
     """To the files of `folder`, unless the Hub's copy now equals ours."""
     edits = []
-    for path, before in sorted(last_seen(folder.manifest, hub).items()):
+    for path, before in sorted(_last_seen(folder.manifest, hub).items()):
         if path == INFOS or not folder.has(path) or (hub.has(path) and is_same(folder.local(path), hub, path)):
             continue
         if (after := checksum_on(hub, path)) != before:

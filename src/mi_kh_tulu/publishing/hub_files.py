@@ -1,5 +1,6 @@
 """Compare files on the Hub with local ones, downloading as little as possible."""
 
+from io import BytesIO
 from pathlib import Path
 
 from huggingface_hub.utils.sha import git_hash
@@ -34,7 +35,9 @@ def checksum_on(hub: HubFolder, path: str) -> str | None:
 
 def lines_of(path: str, content: bytes | None) -> list[bytes]:
     """Each with its end. A TSV's rows are read past the CRs and blank lines that a web editor may leave."""
-    lines = (content or b"").removesuffix(b"\n").split(b"\n") if content else []
+    content = content or b""
+    if content and not content.endswith(b"\n"):
+        content += b"\n"
     if path.endswith(".tsv"):
-        lines = [line.removesuffix(b"\r") for line in lines if line.strip()]
-    return [line + b"\n" for line in lines]
+        return [line for line in BytesIO(content.replace(b"\r\n", b"\n")) if not line.isspace()]
+    return BytesIO(content).readlines()

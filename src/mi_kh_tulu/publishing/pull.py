@@ -29,6 +29,8 @@ class PulledFile:
 class PullResult:
     repo: str
     files: list[PulledFile]
+    notes: list[str]
+    """What `card` says of keeping the edits in later builds."""
 
 
 def pull(release: PathLike, repo: str, *, revision: str | None = None) -> PullResult:
@@ -44,13 +46,14 @@ def pull(release: PathLike, repo: str, *, revision: str | None = None) -> PullRe
         files = [_difference(edit.path, folder.read(edit.path), contents.get(edit.path)) for edit in edits]
         for path, content in contents.items():
             write_whole(folder.local(path), content)
-    if edits:
-        card(folder.root)
-        with locked(folder.root):  # Last, so that an edit counts as taken in only when it is.
-            manifest = LocalFolder(folder.root).manifest
-            manifest.taken_in |= {edit.path: edit.after for edit in edits}
-            write_whole(folder.local(MANIFEST), manifest.to_bytes())
-    return PullResult(repo, files)
+    if not edits:
+        return PullResult(repo, [], [])
+    notes = card(folder.root).notes
+    with locked(folder.root):  # Last, so that an edit counts as taken in only when it is.
+        manifest = LocalFolder(folder.root).manifest
+        manifest.taken_in |= {edit.path: edit.after for edit in edits}
+        write_whole(folder.local(MANIFEST), manifest.to_bytes())
+    return PullResult(repo, files, notes)
 
 
 def _require_well_formed(manifest: Manifest, path: str, content: bytes) -> None:

@@ -151,5 +151,5 @@ def _notes(selection: Selection, main: HubFolder | None) -> list[str]:
         notes.append(f"Withheld, but on the Hub from before the first push, so delete there: {', '.join(exposed)}")
     manifest, theirs = selection.manifest, main.recorded.version if main and main.recorded else None
     if theirs and theirs not in (manifest.version, *(record.version for record in manifest.versions)):
-        notes.append(f"The Hub holds version {theirs}, which is not in this release's history. Check the removed rows")
+        notes.append(f"The Hub holds version {theirs}, which is not in this release's history")
     return notes

@@ -15,12 +15,15 @@ def add_arguments(command: ArgumentParser) -> None:
 def run(arguments: Namespace) -> bool:
     result = mi_kh_tulu.pull(arguments.release, arguments.repo, revision=arguments.revision)
     if arguments.json:
-        show_json(repo=result.repo, files=result.files)
+        show_json(repo=result.repo, files=result.files, notes=result.notes)
         return True
     for file in result.files:
         if file.deleted:
             show(f"{file.path} was deleted on the Hub. It stays here, and pushes will leave it out.")
         else:
             show(f"{file.path}: {file.added:,} row(s) added, {file.removed:,} removed")
-    show("Later builds keep these edits." if result.files else f"{result.repo} has no edit to take in.")
+    for note in result.notes:
+        show(note)
+    if not result.files:
+        show(f"{result.repo} has no edit to take in.")
     return True
