@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import datasets
 import pytest
-from helpers import outer_environment, pairs, process, recipe, require, tsv
+from helpers import CORPORA, outer_environment, pairs, process, recipe, require, require_corpora, tsv, write
 
 from mi_kh_tulu import InputError, build, check
 from mi_kh_tulu_dataset import load
@@ -86,14 +86,25 @@ WORD_LIST = [
 @either_way
 def test_a_releases_own_train_split_passes_check_in_every_form(sample, format, streaming):
     words = [("water", "tui"), ("Good night.", "Mangtha."), ("She said: come here", "Lo kal rawh, a ti")]
-    word_list = build(recipe({"en-mizo": {"languages": ["en", "lus"], "train": words, "test": WORD_LIST}})).out
+    test = {"path": str(write("words.tsv", WORD_LIST)), "header": False}
+    word_list = build(recipe({"en-mizo": {"languages": ["en", "lus"], "train": words, "test": test}})).out
     for release, configs in ((sample, PAIR_CONFIGS), (word_list, "en-mizo")):
         how = {"format": format, "streaming": streaming}
         for both_directions in (False, True):
             assert check(load(configs, release, both_directions=both_directions, **how)["train"], release).leaks == []
     # The form hides nothing either.
-    assert len(check(load("en-tulu", sample, **how)["test"], sample, config="en-tulu").leaks) == 6
+    leaks = check(load("en-tulu", sample, **how)["test"], sample, config="en-tulu").leaks
+    assert [leak.row[2:] for leak in leaks] == tsv(sample / "TULU/ENG-TULU/test.tsv")
     assert len(load("en-mizo", word_list)["test"]) == len(WORD_LIST)
+
+
+def test_the_prompts_of_a_real_word_list_pass_check():
+    require_corpora()
+    source = {"path": str(CORPORA / "gatitos/en_lus.tsv"), "header": False}
+    config = {"languages": ["en", "lus"], "sources": [source], "split": {"validation": 400, "test": 1200}}
+    out = build(recipe({"en-mizo": config})).out
+    result = check(load("en-mizo", out, format="messages", both_directions=True)["train"], out)
+    assert (result.rows, result.leaks) == (1600, [])
 
 
 def test_a_split_holds_the_configs_that_have_it():

@@ -37,8 +37,8 @@ def references(sample):
     for label, lines in by_direction.items():
         write(f"outputs/base.{label}.txt", halved(lines))
         write(f"outputs/big-1.3b.{label}.txt", lines)
-    first, second = tsv(sample / FILES["eng_Latn-tcy_Knda"])[:2]
-    write("mine.tsv", [first, (second[0][:-3] + "x" + second[0][-3:], "-"), *pairs(5)])
+    first, second = by_direction["eng_Latn-tcy_Knda"][:2]
+    write("mine.tsv", [("-", first), ("-", "ಕ" + second), *pairs(5)])
     return by_direction
 
 
@@ -71,8 +71,9 @@ def test_the_table_has_systems_by_directions_with_signatures_and_hashes_beneath(
     hashes = [
         row[1] for name, row in card_table(sample / "README.md", "Evaluation hashes").items() if "mono" not in name
     ]
+    counts = f"clean {len(references['eng_Latn-tcy_Knda']) - 2}, copies 1, similar 1"
     for text in texts.values():
-        assert all(part in text for part in [*hashes, "tok:13a", "nw:2", "clean 4, copies 1, similar 1"])
+        assert all(part in text for part in [*hashes, "tok:13a", "nw:2", counts])
     rows = {tuple(row[:3]): row[3:] for row in csv.reader(io.StringIO(texts["csv"]))}
     base = [output["scores"]["clean"]["chrf"]["score"] for output in result["outputs"][::2]]
     assert rows["Rows", "Metric", "System"] == list(references)
