@@ -25,7 +25,7 @@ def test_files_with_their_columns_either_way_round_join_one_config(cli):
     book = openpyxl.Workbook()
     for row in [("Batch 1",), (), ("No.", "Tulu", "English"), *((n, t, s) for n, (s, t) in enumerate(ROWS[:60]))]:
         book.active.append(row)
-    book.save("batch \"1\".xlsx")
+    book.save('batch "1".xlsx')
     write("other/batch.csv", "English,Tulu\r\n" + "".join(f"{s},{t}\r\n" for s, t in ROWS[60:]))
     write("batch.csv", "Kokborok,English\n" + "".join(f"{t},{s}\n" for s, t in pairs(40, seed=1)))
     assert cli("init", "mine", "--from", 'batch "1".xlsx', "other/batch.csv", "batch.csv").status == 0
@@ -55,6 +55,14 @@ def test_names_tell_the_splits_and_suffixes_the_sides():
         ROWS[80:90],
         ROWS[90:],
     ]
+
+
+@pytest.mark.parametrize("names", [("b.tcy.txt", "a.eng.txt"), ("tcy_Knda", "eng_Latn"), ("x.tcy", "x.en", "x.hi")])
+def test_stated_languages_pair_and_order_files_of_one_column(names):
+    for name, side in zip(names, (1, 0, 1), strict=False):
+        write(name, [row[side] for row in ROWS])
+    build(init("mine", source=names, languages=["en", "tcy"]).recipe)
+    assert released("mine/TULU/ENG-TULU") == sorted(ROWS)
 
 
 def test_a_file_in_the_folder_is_not_copied_and_one_language_is_monolingual():

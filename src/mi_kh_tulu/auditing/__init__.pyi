@@ -1,11 +1,9 @@
-from .audit import ALL_TRAIN as ALL_TRAIN
 from .audit import CROSS_LEAK as CROSS_LEAK
 from .audit import Audit as Audit
 from .audit import Comparison as Comparison
 from .audit import as_validation_leak as as_validation_leak
 from .audit import audit as audit
 from .audit import is_copy as is_copy
-from .data_files import DataFile as DataFile
 from .data_files import DataFiles as DataFiles
 from .data_files import measure as measure
 from .data_files import measure_each as measure_each

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from mi_kh_tulu.building.sample import SAMPLE, sample_files
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, whole_file, write_whole
-from mi_kh_tulu.release import INFOS, MANIFEST, README, RECIPE, LocalFolder, open_folder
+from mi_kh_tulu.release import INFOS, MANIFEST, README, RECIPE, LocalFolder, layout, open_folder
 from mi_kh_tulu.remote import HUB_SCHEME, HubAddress
 
 if TYPE_CHECKING:
@@ -73,11 +73,16 @@ def _take_over(source: PathLike, stage: Path, root: Path, sample: set[str]) -> I
     in_place = isinstance(folder, LocalFolder) and root.exists() and root.samefile(folder.root)
     if in_place and sample:
         raise InputError(f"{root} holds the sample; name the folder or Hub repo of the release that is to replace it")
+    if not folder.has(MANIFEST) and not layout.discover(folder.paths()):
+        raise InputError(
+            f"{folder.name} is not a release: it has no {MANIFEST}, and no TSV files in the layout. To start from "
+            "other files, name them"
+        )
     has_card = MANIFEST in sample
-    adoption, notes = adopt(folder, stage, LocalFolder(root).read(README) if has_card else None)
-    regenerated = (README, INFOS, MANIFEST) if in_place or has_card else ()
     if has_card:
         _require_no_prose(root)
+    adoption, notes = adopt(folder, stage, LocalFolder(root).read(README) if has_card else None)
+    regenerated = (README, INFOS, MANIFEST) if in_place or has_card else ()
     return InitResult(root / RECIPE, _copy_tree(stage, root, regenerated, sample), adoption, bool(sample), notes)
 
 

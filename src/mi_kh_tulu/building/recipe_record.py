@@ -46,7 +46,8 @@ def record_keys(manifest: Manifest, recipe: Path, keys: Collection[str]) -> None
         return
 
     def updated(recorded: dict[str, str], current: dict[str, str]) -> dict[str, str]:
-        return {k: v for k, v in recorded.items() if k not in keys} | {k: v for k, v in current.items() if k in keys}
+        digests = {key: (current if key in keys else recorded).get(key) for key in sorted(recorded | current)}
+        return {key: digest for key, digest in digests.items() if digest}
 
     top, configs = _digests(recipe)
     manifest.recipe = updated(manifest.recipe, top)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tomlkit
 
-from mi_kh_tulu.corpus import COMPRESSIONS, InputFile, ReadOptions, open_files, paths_in
+from mi_kh_tulu.corpus import COMPRESSIONS, Corpus, InputFile, ReadOptions, open_files, paths_in
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, write_whole
 from mi_kh_tulu.release import KNOWN_CONFIGS, RAW, RECIPE, TEST, TRAIN, VALIDATION, is_released_file, languages_of
@@ -29,7 +29,7 @@ class UnknownLanguagesError(InputError):
 class _Input:
     paths: list[Path]
     """One file, or two that are line-aligned."""
-    languages: tuple[str, ...]
+    languages: list[str]
 
     @property
     def split(self) -> str:
@@ -42,44 +42,68 @@ def start_recipe(sources: Sequence[PathLike], languages: Sequence[str] | None, s
     """Write the recipe, and copies of the files that are not in `root` already, into `stage`. Returns notes."""
     if languages is not None and (isinstance(languages, str) or len(languages) not in (1, 2)):
         raise InputError(f"give two languages, or one for monolingual text, not {languages!r}")
+    stated = [language(label).code for label in languages or ()]
     configs: dict[str, tuple[list[str], list[_Input]]] = {}
     notes = []
-    for paths in _corpora(sources):
+    for paths in _corpora(sources, stated):
         try:
-            found = _Input(paths, _languages_in(paths, languages))
+            found = _Input(paths, _languages_in(paths, stated))
         except InputError as error:
-            if not languages:
+            if not stated or len(paths) > 2:
                 raise UnknownLanguagesError(str(error)) from None
-            found = _Input(paths, tuple(language(label).code for label in languages))
+            found = _Input(paths, stated)
             notes.append(f"Before you build, mend this source in the recipe: {error}")
-        codes = list(found.languages) if languages else _in_usual_order(found.languages, [c for c, _ in configs.values()])
-        configs.setdefault(_config_name(codes), (codes, []))[1].append(found)
+        codes = stated or _in_usual_order(found.languages, [order for order, _ in configs.values()])
+        name = _config_name(codes)
+        configs.setdefault(name, (codes, []))[1].append(found)
+        role = "" if found.split == TRAIN else f", as its {found.split} split"
+        notes.append(f"{' and '.join(path.name for path in paths)}: {name}{role}")
     tables = [_table(name, codes, inputs, stage, root) for name, (codes, inputs) in configs.items()]
-    heading = f"name = {tomlkit.string(root.resolve().name).as_string()}\n# version = \"1.0.0\"\n"
+    heading = f'name = {tomlkit.string(root.resolve().name).as_string()}\n# version = "1.0.0"\n'
     write_whole(stage / RECIPE, "\n".join([heading, *tables]).encode())
-    return [f"{name}: {', '.join(i.paths[0].name for i in inputs)}" for name, (_, inputs) in configs.items()] + notes
+    return notes
 
 
-def _corpora(sources: Sequence[PathLike]) -> list[list[Path]]:
-    """Two files such as `a.en` and `a.tcy` are one corpus, even if a shell has listed them apart."""
-    corpora: dict[object, list[Path]] = {}
+def _corpora(sources: Sequence[PathLike], stated: list[str]) -> list[list[Path]]:
+    """Files such as `a.en` and `a.tcy` are one corpus, even if a shell has listed them apart."""
+    groups: dict[str, list[Path]] = {}
     for source in dict.fromkeys(map(str, sources)):
-        paths = [Fetcher().fetch(address) for address in ([source] if is_remote(source) else map(str, paths_in(source)))]
+        addresses = [source] if is_remote(source) else map(str, paths_in(source))
+        paths = [Fetcher().fetch(address) for address in addresses]
         bare = paths[0].with_suffix("") if paths[0].suffix.lower() in COMPRESSIONS else paths[0]
         is_side = len(paths) == 1 and named_language(bare.suffix[1:])
-        corpora.setdefault(bare.with_suffix("") if is_side else source, []).extend(paths)
-    return list(corpora.values())
+        groups.setdefault(str(bare.with_suffix("")) if is_side else source, []).extend(paths)
+    corpora = list(groups.values())
+    if len(stated) == len(corpora) == 2 and all(map(_is_one_column, corpora)):
+        corpora = [corpora[0] + corpora[1]]
+    return [_in_stated_order(paths, stated) for paths in corpora]
 
 
-def _languages_in(paths: list[Path], stated: Sequence[str] | None) -> tuple[str, ...]:
-    corpus = open_files([InputFile(path) for path in paths], ReadOptions(languages=tuple(stated) if stated else None))
+def _in_stated_order(paths: list[Path], stated: list[str]) -> list[Path]:
+    named = {known.code: path for path in paths for known in map(named_language, path.name.split(".")) if known}
+    ordered = [named[code] for code in stated if code in named]
+    return ordered if stated and len(set(ordered)) == len(stated) else paths
+
+
+def _opened(paths: list[Path], stated: list[str]) -> Corpus:
+    corpus = open_files([InputFile(path) for path in paths], ReadOptions(languages=tuple(stated) or None))
     if next(corpus.chunks(), None) is None:
         raise corpus.empty()
-    if stated:
-        return tuple(language(label).code for label in stated)
-    if not all(corpus.languages):
+    return corpus
+
+
+def _is_one_column(paths: list[Path]) -> bool:
+    try:
+        return len(_opened(paths, []).languages) == 1
+    except InputError:
+        return False
+
+
+def _languages_in(paths: list[Path], stated: list[str]) -> list[str]:
+    corpus = _opened(paths, stated)
+    if not stated and not all(corpus.languages):
         raise InputError(f"{corpus.name}: no header names the language of each column ({corpus.description})")
-    return tuple(filter(None, corpus.languages))
+    return stated or list(filter(None, corpus.languages))
 
 
 def _in_usual_order(codes: Sequence[str], taken: list[list[str]]) -> list[str]:
@@ -109,7 +133,7 @@ def _table(name: str, codes: list[str], inputs: list[_Input], stage: Path, root:
 
 def _source(found: _Input, codes: list[str], stage: Path, root: Path) -> str:
     addresses = [_placed(path, stage, root) for path in found.paths]
-    if len(addresses) == 2 and list(found.languages) != codes:
+    if len(addresses) == 2 and found.languages != codes:
         addresses.reverse()
     source = tomlkit.inline_table()
     source["path"] = addresses if len(addresses) == 2 else addresses[0]

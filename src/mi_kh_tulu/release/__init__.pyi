@@ -7,6 +7,7 @@ from .folder import open_folder as open_folder
 from .history import BenchmarkRecord as BenchmarkRecord
 from .history import Changes as Changes
 from .history import Erratum as Erratum
+from .history import FormerSource as FormerSource
 from .history import OutsideFile as OutsideFile
 from .history import OutsideRecord as OutsideRecord
 from .history import RowChanges as RowChanges
@@ -18,6 +19,7 @@ from .layout import LOGS as LOGS
 from .layout import MANIFEST as MANIFEST
 from .layout import ORIGINAL_README as ORIGINAL_README
 from .layout import PENDING as PENDING
+from .layout import RAW as RAW
 from .layout import README as README
 from .layout import RECIPE as RECIPE
 from .layout import SHORT_HASH as SHORT_HASH
@@ -54,5 +56,3 @@ from .ownership import config_named as config_named
 from .ownership import owner_of as owner_of
 from .published import PUBLISHED as PUBLISHED
 from .published import REPO as REPO
-from .layout import RAW as RAW
-from .history import FormerSource as FormerSource

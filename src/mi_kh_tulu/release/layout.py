@@ -1,5 +1,6 @@
 """Where each file of a release lies."""
 
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
@@ -85,12 +86,12 @@ def discover(paths: Iterable[str]) -> dict[str, dict[str, list[str]]]:
 
 def is_released_file(file: Path) -> bool:
     """Whether a file is a split of a release, whose quotes and first row are always text."""
-    file = file.absolute()
-    for root in file.parents[1:]:
-        path, manifest = file.relative_to(root).as_posix(), root / MANIFEST
-        if manifest.is_file():
-            if f'"path": "{path}"'.encode() in manifest.read_bytes():
+    root, path = os.path.split(file.absolute())  # As strings, since `check` asks this of thousands of files.
+    while path.endswith(".tsv") and (parts := os.path.split(root))[1]:
+        root, path = parts[0], f"{parts[1]}/{path}"
+        if os.access(manifest := f"{root}/{MANIFEST}", os.R_OK):
+            if f'"path": "{path}"'.encode() in Path(manifest).read_bytes():
                 return True
-        elif (root / README).is_file() and (place := locate(path)) and place[0] in KNOWN_CONFIGS:
+        elif os.access(f"{root}/{README}", os.F_OK) and (place := locate(path)) and place[0] in KNOWN_CONFIGS:
             return True
     return False

@@ -30,9 +30,8 @@ def run(arguments: Namespace) -> bool:
         with progress("Starting"):
             result = mi_kh_tulu.init(arguments.directory, source=arguments.source, languages=languages)
     except UnknownLanguagesError as error:
-        raise InputError(
-            f"{error}. State the languages, in the order of the columns, as in --languages en,tcy"
-        ) from None
+        advice = "To start a recipe, state the languages in the order of the columns, as in --languages en,tcy"
+        raise InputError(f"{error}\n{advice}") from None
     if arguments.json:
         show_json(**vars(result))
         return True
