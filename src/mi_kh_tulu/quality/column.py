@@ -10,7 +10,7 @@ import pyarrow as pa
 from mi_kh_tulu.arrays import Array, kernel, string_parts, take, unsigned
 from mi_kh_tulu.quality.digits import measure_digits
 from mi_kh_tulu.rows import BATCH_BYTES
-from mi_kh_tulu.text import Parts, Texts, main_scripts
+from mi_kh_tulu.text import ABSENT, Parts, Texts, digests, main_scripts
 
 
 class Profile(NamedTuple):
@@ -18,6 +18,7 @@ class Profile(NamedTuple):
 
     lengths: Array
     scripts: Array
+    digests: Array
     number_digests: Array
     most_digits_together: Array
 
@@ -27,7 +28,7 @@ class Column:
         self._strings = strings
         data, offsets = string_parts(strings)
         self.utf8 = Texts(data, offsets[:-1], offsets[1:])
-        """The same texts with bytes for code points, which costs no copy."""
+        """The same texts with bytes for code points, which costs no copy. No kernel of `text` can read it."""
 
     def __len__(self) -> int:
         return len(self._strings)
@@ -44,7 +45,20 @@ class Column:
 
     @cached_property
     def profile(self) -> Profile:
-        return Profile(*self.measure(lambda t: (t.lengths.astype(np.int32), main_scripts(t), *measure_digits(t))))
+        def measures(texts: Texts) -> tuple[Array, ...]:
+            return texts.lengths.astype(np.int32), main_scripts(texts), digests(texts), *measure_digits(texts)
+
+        return Profile(*self.measure(measures))
+
+    @cached_property
+    def repeated_ids(self) -> Array:
+        """Equal for equal texts, and `ABSENT` for nearly all that occur once. Only those that may repeat are copied."""
+        order = np.argsort(self.profile.digests)
+        pairs = np.flatnonzero(np.diff(self.profile.digests[order]) == 0)
+        rows = np.flatnonzero(np.bincount(order[np.append(pairs, pairs + 1)]))
+        ids = np.full(len(self), ABSENT, np.int32)
+        ids[rows] = np.from_dlpack(take(self._strings, rows).dictionary_encode().indices)
+        return ids
 
     def may_hold(self, characters: str) -> Array:
         """The rows that hold any of the characters, and a few more. It is quick, and spares the rest a closer look."""

@@ -9,7 +9,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.quality.column import Column
 from mi_kh_tulu.rows import Rows
-from mi_kh_tulu.text import ABSENT, Language, Texts, language, repeats
+from mi_kh_tulu.text import ABSENT, Language, language, repeats, tuples
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,9 @@ class Sides:
         starts = 1 + np.flatnonzero((files[1:] != files[:-1]) | (lines[1:] < lines[:-1]))
         return np.split(kept, starts) if len(kept) else []
 
-    def repeats(self, keys: Texts) -> tuple[Array, Array]:
-        """The rows with the key of an earlier row of their split, and the first such row. An empty key is none."""
-        firsts = np.full(len(keys), ABSENT)
-        for split in range(self.splits.max() + 1):
-            rows = np.flatnonzero(self.splits == split)
-            later, first = repeats(keys.take(rows))
-            firsts[rows[later]] = rows[first]
-        return np.flatnonzero(firsts != ABSENT), firsts[firsts != ABSENT]
+    def repeats(self, *ids: Array) -> tuple[Array, Array]:
+        """The rows with the same ids, none `ABSENT`, as an earlier row of their split, and the first such row."""
+        return repeats(tuples(self.splits, *ids))
 
     def pairs(self, rows: Array) -> "zip[tuple[str, str]]":
         return zip(self.source.strings(rows), self.target.strings(rows), strict=True)

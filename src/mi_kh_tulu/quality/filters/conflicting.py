@@ -3,6 +3,7 @@
 import numpy as np
 
 from mi_kh_tulu.quality.sides import Hits, Sides
+from mi_kh_tulu.text import ABSENT
 
 _SHORTEST_SOURCE = 20
 """In characters. Words and set phrases have many right translations."""
@@ -13,7 +14,7 @@ _COMPARED_AT_ONCE, _COMPARED_CHARACTERS = 50_000, 1000
 def find(sides: Sides) -> Hits:
     from rapidfuzz import fuzz, process
 
-    rows, firsts = sides.repeats(sides.source.utf8.only(sides.source.lengths >= _SHORTEST_SOURCE))
+    rows, firsts = sides.repeats(np.where(sides.source.lengths >= _SHORTEST_SOURCE, sides.source.repeated_ids, ABSENT))
     is_unlike = np.zeros(len(rows), np.bool_)
     for start in range(0, len(is_unlike), _COMPARED_AT_ONCE):
         part = slice(start, start + _COMPARED_AT_ONCE)

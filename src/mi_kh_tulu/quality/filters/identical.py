@@ -3,10 +3,8 @@
 import numpy as np
 
 from mi_kh_tulu.quality.sides import Hits, Sides
-from mi_kh_tulu.text import Lexicon
 
 
 def find(sides: Sides) -> Hits:
-    rows = np.flatnonzero(sides.source.utf8.lengths == sides.target.utf8.lengths)
-    lexicon = Lexicon(sides.source.utf8.take(rows))
-    return Hits(rows[lexicon.find(sides.target.utf8.take(rows)) == lexicon.ids])
+    rows = np.flatnonzero(sides.source.profile.digests == sides.target.profile.digests)
+    return Hits(np.extract([source == target for source, target in sides.pairs(rows)], rows))

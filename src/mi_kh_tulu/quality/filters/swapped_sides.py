@@ -25,7 +25,7 @@ def find(sides: Sides) -> Hits:
 def _log_counts(utf8: Texts) -> Array:
     counts = np.zeros(1 << _SLOT_BITS, np.float32)
     _count(utf8.parts, counts)
-    return np.log(counts + _SMOOTHING, out=counts)
+    return np.asarray(np.log(counts + _SMOOTHING))
 
 
 def _total(utf8: Texts, weights: Array) -> Array:

@@ -29,7 +29,7 @@ def _copies(sides: Sides) -> Array:
     rows = np.flatnonzero((abs(source.lengths - target.lengths) <= _LENGTH_SLACK) & (target.scripts > 0))
     rows = rows[source.scripts[rows] > 0]
     rows = rows[(_beginnings(source, rows) == _beginnings(target, rows)).all(axis=1)]
-    return rows[np.array([_is_copy(*pair) for pair in sides.pairs(rows)], np.bool_)]
+    return np.extract([_is_copy(*pair) for pair in sides.pairs(rows)], rows)
 
 
 def _placeholders(source: Column, target: Column) -> Array:
