@@ -57,17 +57,7 @@ class HubCard:
             return
         theirs, latest = Readme.parse(content), hub.recorded.pushed_card if hub.recorded else None
         if latest:
-            # The latest push may be someone else's. What it generated is no edit, though its prose and keys are.
-            base = _last_pushed_card(self._card.manifest, hub) or latest
-            base = base.model_copy(
-                update={"keys": base.keys | {key: latest.keys.get(key, _ABSENT) for key in _MEASURED}}
-            )
-            generated = set(latest.paragraphs)
-            paragraphs = [
-                p.text
-                for p in theirs.paragraphs()
-                if p.text != self._card.title and not (p.is_between_markers and short_digest(p.text) in generated)
-            ]
+            paragraphs, base = self._written_paragraphs(theirs, latest), self._at_last_push(hub, latest)
         else:
             paragraphs = self._own_paragraphs(self._card.hub_readme(content))
             base = PushedCard(keys={}, paragraphs=[]) if theirs.has_card else self._at_takeover()
@@ -85,6 +75,18 @@ class HubCard:
 
     def _own_paragraphs(self, readme: Readme) -> list[str]:
         return [p.text for p in readme.paragraphs() if not p.is_between_markers and p.text != self._card.title]
+
+    def _written_paragraphs(self, readme: Readme, pushed: PushedCard) -> list[str]:
+        """All that people wrote, even between our markers."""
+        known = set(pushed.paragraphs)
+        written = (p for p in readme.paragraphs() if not (p.is_between_markers and short_digest(p.text) in known))
+        return [paragraph.text for paragraph in written if paragraph.text != self._card.title]
+
+    def _at_last_push(self, hub: HubFolder, latest: PushedCard) -> PushedCard:
+        """The latest push may be someone else's. Its prose and keys are edits, but what it measured is not."""
+        ours = _last_pushed_card(self._card.manifest, hub) or latest
+        measured = {key: latest.keys.get(key, _ABSENT) for key in _MEASURED}
+        return PushedCard(keys=ours.keys | measured, paragraphs=ours.paragraphs)
 
     def _at_takeover(self) -> PushedCard:
         if self._original is None:
