@@ -5,7 +5,7 @@ import subprocess
 
 import pandas as pd
 import pytest
-from helpers import pairs, write
+from helpers import pairs, process, write
 
 from mi_kh_tulu import Input, InputError, score
 
@@ -69,6 +69,25 @@ def chrf(run):
 )
 def test_every_format_scores_as_the_plain_lines_do(run, save):
     assert chrf(run(save())) == score(TEST, LINES).scores["all"].chrf.score < 100
+
+
+def test_a_wmt_submission_is_scored_by_its_hypothesis(cli):
+    def version(tag, attributes, lines):
+        segments = "".join(f'<seg id="{number}">{line}</seg>' for number, line in enumerate(lines, 1))
+        return f"<{tag} {attributes}><p>{segments}</p></{tag}>"
+
+    sources, targets = zip(*TEST, strict=True)
+    versions = version("src", 'lang="en"', sources) + version("ref", 'lang="tcy" translator="A"', targets)
+    versions += version("hyp", 'lang="tcy" system="mine"', LINES)
+    write("all.xml", f'<dataset id="x"><doc id="d">{versions}</doc></dataset>')
+    run = cli("score", "--test", "all.xml", "--hyp", "all.xml", "--json")
+    assert (chrf(run), run.json["direction"]) == (score(TEST, LINES).scores["all"].chrf.score, "en-tcy")
+
+
+def test_standard_input_is_an_output():
+    arguments = ["score", "--test", write("test.tsv", TEST), "--hyp", "-", "--json"]
+    run = process(*arguments, input="\n".join(json_lines(records(mt=1))).encode())
+    assert (chrf(run), run.json["system"]) == (score(TEST, LINES).scores["all"].chrf.score, "<stdin>")
 
 
 def test_a_frame_is_read_like_a_file():

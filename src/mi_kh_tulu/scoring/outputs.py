@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mi_kh_tulu.checking import Input, names_files
-from mi_kh_tulu.corpus import COMPRESSIONS
+from mi_kh_tulu.corpus import COMPRESSIONS, STDIN
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.remote import public_name
 
@@ -82,6 +82,9 @@ def _outputs(given: Input) -> Iterator[Output]:
 
 def _files(given: Input) -> Iterator[Output]:
     address, folder = os.fspath(given.data), Path(given.data).expanduser()
+    if folder == STDIN:
+        yield Output(given, "<stdin>", is_key=True)
+        return
     if not folder.is_dir():
         yield Output(given, public_name(address) if "://" in address else address)
         return
