@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.auditing import measure
@@ -117,7 +118,8 @@ def _cleaned(chunk: Chunk) -> tuple[Rows, list[dict[str, Any]]]:
         raw = Texts.from_arrow(chunk.rows.columns[position])
         normalised = normalise(raw)
         cleaned = repair(normalised)
-        columns.append(cleaned.to_arrow())
+        # A copy in Arrow's pool, which can hand the memory back once the chunks are joined. Malloc would keep it.
+        columns.append(pa.concat_arrays([cleaned.to_arrow()]))
         unwrapped = np.flatnonzero(chunk.unwrapped[position] if chunk.unwrapped else [])
         inner = raw.take(unwrapped).to_strings()
         repaired = np.flatnonzero(cleaned.lengths != normalised.lengths)
