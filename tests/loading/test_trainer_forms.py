@@ -76,9 +76,9 @@ def test_a_template_is_replaced_and_neither_cached_nor_read_from_the_text():
 
 # Each is a role, a language or a word of the prompt, and so stands somewhere in every row of some form.
 WORD_LIST = [
-    ("user", "hmangtu"), ("assistant", "tanpuitu"), ("English", "Sap tawng"), ("Mizo", "Mizo"), ("translate", "letling"),
+    ("user", "hmangtu"), ("assistant", "tanpuitu"), ("English", "Sap tawng"), ("Mizo", "Mizo"),
     ("from", "atangin"), ("into English", "Sap tawngin"), ("Translate into Mizo", "Mizo tawngin letling rawh"),
-    ("eng", "eng"), ("en", "lus"), ("role", "chanvo"), ("content", "lungawi"),
+    ("eng", "eng"), ("en", "lus"), ("translate", "letling"), ("role", "chanvo"), ("content", "lungawi"),
 ]  # fmt: skip
 
 

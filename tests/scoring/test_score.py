@@ -1,6 +1,7 @@
 import json
 import random
 import re
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -208,6 +209,16 @@ def test_the_advice_on_a_spaced_danda_works(cli):
 def test_a_wrong_option_is_named(options, message):
     with pytest.raises(InputError, match=message):
         score(TARGETS, TARGETS, **options)
+
+
+@pytest.mark.parametrize(
+    ("tokenize", "module", "message"),
+    [("indic", "indicnlp", r"\[indic\]"), ("spm", "sentencepiece", "pip install sentencepiece")],
+)
+def test_a_missing_tokenizer_library_is_named(monkeypatch, tokenize, module, message):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(InputError, match=message):
+        score(TEST, TARGETS, tokenize=tokenize)
 
 
 def test_a_misspelt_argument_is_not_ignored():

@@ -96,7 +96,7 @@ def _markdown(result: "ScoreResult") -> str:
     directions = list(map(text, _directions(result)))
     rows = [[*_LABELS, *directions], ["---"] * len(_LABELS) + ["---:"] * len(directions)]
     for *labels, figures in _lines(result):
-        rows.append([*map(text, labels), *(_figure(metric, r"\*") for metric in figures)])  # type: ignore[arg-type]
+        rows.append([*map(text, labels), *(_figure(metric, r"\*") for metric in figures)])
     notes = [f"- {text(label)}: {text(note)}" for label, note in _legend(result)]
     notes += [f"- {text(label)}: `{note}`" for label, note in footnotes(result)]
     return "\n".join([*(f"| {' | '.join(row)} |" for row in rows), "", *notes])

@@ -44,7 +44,7 @@ def check_tokenizer(name: str) -> None:
         raise InputError(unknown("tokenizer", name, [*BLEU.TOKENIZERS, INDIC]))
     try:
         BLEU(tokenize=name)
-    except (ImportError, RuntimeError, OSError) as error:
+    except (ImportError, RuntimeError, OSError, SystemExit) as error:  # It exits if a model's download fails.
         raise InputError(f"sacreBLEU cannot load the tokenizer {name}: {' '.join(str(error).split())}") from None
 
 
