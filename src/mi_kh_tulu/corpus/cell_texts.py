@@ -27,6 +27,12 @@ class CellReader:
 
     def texts(self, records: Records, header_row: int | None) -> tuple[TextRows, Fields]:
         parts = [self.layout.named(records.cells(), header_row), *self._rejoined(records)]
+        if records.quoted or self.dialect.others:
+            parts += self._other_readings(records, header_row)
+        return text_rows(Leaves.merged(parts), self.name, records.lines, self.layout.wanted)
+
+    def _other_readings(self, records: Records, header_row: int | None) -> list[Leaves]:
+        parts = []
         is_data = np.arange(len(records)) != (header_row if self.layout.name_columns else None)
         for separator in self.dialect.others:
             other, owners = _reread(records, is_data, separator, quoted=separator != "\n")
@@ -34,7 +40,7 @@ class CellReader:
         if (is_doubtful := self._may_be_unquoted(records) & is_data).any():
             plain, owners = _reread(records, is_doubtful, self.dialect.separator, quoted=False)
             parts += [_owned(part, owners) for part in (self.layout.named(plain.cells()), *self._rejoined(plain))]
-        return text_rows(Leaves.merged(parts), self.name, records.lines, self.layout.wanted)
+        return parts
 
     def _may_be_unquoted(self, records: Records) -> Array:
         if records.quoted and self.doubt and self.doubt.row_width:

@@ -11,17 +11,17 @@ from xopen import xopen
 
 MAGIC_BYTES = 10
 Codec = Literal["gz", "xz", "bz2", "zst"]
-_MAGIC: dict[Codec, bytes] = {
-    "gz": rb"\x1f\x8b",
-    "xz": rb"\xfd7zXZ\x00",
-    "bz2": rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)",
-    "zst": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+_MAGIC: dict[Codec, re.Pattern[bytes]] = {
+    "gz": re.compile(rb"\x1f\x8b"),
+    "xz": re.compile(rb"\xfd7zXZ\x00"),
+    "bz2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"),
+    "zst": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
 }
 _READ_BYTES = 1 << 17
 
 
 def codec_of(start: bytes) -> Codec | None:
-    return next((codec for codec, magic in _MAGIC.items() if re.match(magic, start)), None)
+    return next((codec for codec, magic in _MAGIC.items() if magic.match(start)), None)
 
 
 class _Resumed(io.RawIOBase):

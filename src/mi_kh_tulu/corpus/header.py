@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from statistics import median
@@ -31,8 +31,8 @@ def filled_rows(head: Sequence[Cells]) -> dict[int, Cells]:
     return {number: cells for number, cells in enumerate(head) if any(map(str.strip, cells))}
 
 
-def usual_width(head: Sequence[Cells], default: int = 1) -> int:
-    widths = Counter(map(len, filled_rows(head).values()))
+def usual_width(filled: Iterable[Cells], default: int = 1) -> int:
+    widths = Counter(map(len, filled))
     return max(widths, key=lambda width: (widths[width], width == 2), default=default)
 
 
@@ -91,14 +91,13 @@ def _may_be_header(cells: Cells, below: Sequence[Cells], options: ReadOptions, i
     return (is_sheet and all(map(str.islower, filled))) or any(is_name(cell, options) for cell in filled)
 
 
-def find_header(head: Sequence[Cells], options: ReadOptions, *, is_sheet: bool) -> Header | None:
-    """With one column, only CSV and XLSX (`is_sheet`) may have a header that is not stated."""
-    filled = filled_rows(head)
-    top = list(filled)[:_MOST_TITLE_ROWS]
+def find_header(head: Mapping[int, Cells], options: ReadOptions, *, is_sheet: bool) -> Header | None:
+    """`head` has the filled rows. With one column, only CSV and XLSX may have a header that is not stated."""
+    top = list(head)[:_MOST_TITLE_ROWS]
     is_stated = options.header or options.columns
     if options.header is False or not top or not (is_stated or any(_is_short(cell) for n in top for cell in head[n])):
         return None
-    rows, width = list(filled.values()), usual_width(head)
+    rows, width = list(head.values()), usual_width(head.values())
     full = [number for number in top if sum(bool(cell.strip()) for cell in head[number]) >= min(width, 2)]
     first = min(full or top)
 
@@ -120,5 +119,5 @@ def find_header(head: Sequence[Cells], options: ReadOptions, *, is_sheet: bool) 
             return at(number, data_above=first if number > first and not options.header else None)
     if options.header:
         return at(first)
-    below_first = [cells for number, cells in filled.items() if number > first]
+    below_first = [cells for number, cells in head.items() if number > first]
     return at(first, is_sure=False) if _may_be_header(head[first], below_first, options, is_sheet) else None

@@ -26,7 +26,8 @@ class PairLayout:
 
 
 def pair_layout(name: str, head: Sequence[Cells], options: ReadOptions, *, is_sheet: bool) -> PairLayout:
-    header = find_header(head, options, is_sheet=is_sheet)
+    filled = filled_rows(head)
+    header = find_header(filled, options, is_sheet=is_sheet)
     if header and (not header.is_sure or header.data_above is not None):
         doubt = "may be a header or data"
         if header.data_above is not None:
@@ -36,12 +37,12 @@ def pair_layout(name: str, head: Sequence[Cells], options: ReadOptions, *, is_sh
             f"if the data starts below it, or {options.spell('header', False)}"
         )
     first_row = header.row + 1 if header else 0
-    names = header.names if header else [""] * usual_width(head, len(options.languages or "12"))
-    rows = [cells for cells in filled_rows(head[first_row:]).values() if len(cells) == len(names)]
+    names = header.names if header else [""] * usual_width(filled.values(), len(options.languages or "12"))
+    rows = [cells for row, cells in filled.items() if row >= first_row and len(cells) == len(names)]
     choice = Choice(name, names, [[cells[column] for cells in rows] for column in range(len(names))], options)
     must_stay_empty = () if header or options.columns else tuple(choice.empty)
     place = _describe(header)
-    if header and header.row > min(filled_rows(head)):
+    if header and header.row > min(filled):
         place += ", title above it skipped"
     return PairLayout(first_row, len(names), choice, must_stay_empty, f"{place}, {choice.description}")
 
@@ -67,14 +68,15 @@ class TextLayout:
 
     @classmethod
     def of(cls, name: str, head: Sequence[Cells], options: ReadOptions, *, is_sheet: bool) -> "TextLayout":
-        header = find_header(head, options, is_sheet=is_sheet)
-        names = header.names if header and header.is_sure else [""] * usual_width(head)
+        filled = filled_rows(head)
+        header = find_header(filled, options, is_sheet=is_sheet)
+        names = header.names if header and header.is_sure else [""] * usual_width(filled.values())
         widest = max(map(len, head), default=0)
         paths = [(label or numbered(column),) for column, label in enumerate([*names, *[""] * (widest - len(names))])]
         is_stated = options.header or any(isinstance(column, str) for column in options.columns or ())
         is_data = header is None or not header.is_sure or header.data_above is not None
         name_columns = [n for n, label in enumerate(names) if is_stated or label.isdigit() or is_name(label, options)]
-        wanted = wanted_fields(name, options.columns, paths) if options.columns and filled_rows(head) else {}
+        wanted = wanted_fields(name, options.columns, paths) if filled else {}
         return cls(header, len(names), tuple(paths), () if is_data else tuple(name_columns), wanted)
 
     @property

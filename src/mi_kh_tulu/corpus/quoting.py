@@ -13,13 +13,14 @@ from mi_kh_tulu.corpus.records import BadQuoteError, Records, split
 
 def is_surely_quoted(start: bytes) -> bool:
     """Whether the first lines have quotes that only a CSV writer would have put there."""
-    if b'"' not in start:
+    has_escape = b'""' in start
+    if not has_escape and not any(line.count(b'"') % 2 for line in start.split(b"\n")):
         return False
     try:
         records = Records(Block(start, 1), "\t", quoted=True)
     except BadQuoteError:
         return False
-    has_proof = b'""' in start or bool((np.diff(records.lines) > 1).any())
+    has_proof = has_escape or bool((np.diff(records.lines) > 1).any())
     return has_proof and not records.has_stray_quote and not _swallows_rows(records)
 
 

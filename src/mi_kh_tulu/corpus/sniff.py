@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 
 from mi_kh_tulu.corpus.dialect import table_format
 from mi_kh_tulu.corpus.formats.table import FORMAT_OF_SUFFIX, FORMATS, XML_PROLOGUE, suffix_of
@@ -38,26 +39,43 @@ def _starts(head: bytes, pattern: bytes | None, flags: int = 0) -> bool:
     return pattern is not None and bool(re.match(pattern, head, flags | re.DOTALL))
 
 
+def _any_of(patterns: Iterable[bytes | None]) -> re.Pattern[bytes]:
+    return re.compile(b"|".join(filter(None, patterns)), re.DOTALL)
+
+
+# Most files are none of these, which one match can tell.
+_SPECIAL = _any_of(
+    [*(format.magic for format in FORMATS.values()), *_ARCHIVES.values(), *_NOT_CORPORA, rb"\s*<|\xff\xfe|\xfe\xff"]
+)
+
+
 def format_of(file: InputFile, options: ReadOptions) -> str:
     head, named = file.peek(), FORMAT_OF_SUFFIX.get(suffix_of(file.name))
+    found = _by_content(file, head, named, options) if _SPECIAL.match(head) else None
+    if stated := options.format or found:
+        return stated
+    if named in ("json", "jsonl"):
+        return _json_format(file, head, named)
+    if named not in (None, "tsv", "csv"):
+        return str(named)
+    if _starts(head, _JSON_RECORD) and not options.delimiter and _is_json(head):
+        return _json_format(file, head, named)
+    return table_format(file, head, named, options)
+
+
+def _by_content(file: InputFile, head: bytes, named: str | None, options: ReadOptions) -> str | None:
     # An XML file may be UTF-16, and its parser knows that.
     start = head.decode("utf-16", "ignore").encode() if head[:2] in (b"\xff\xfe", b"\xfe\xff") else head
     found = next((name for name, format in FORMATS.items() if _starts(start, format.magic)), None)
     if "xlsx" not in (found, options.format or named):
         refuse_archive(file, head)
     refuse_other_files(file, head, options)
-    if options.format or found:
-        return str(options.format or found)
-    if named not in (None, "tsv", "csv", "json", "jsonl", "xml"):
-        return str(named)
-    if root := _xml_root(start, is_whole=len(head) < HEAD_BYTES):
+    if not (found or options.format or named == "tmx") and (root := _xml_root(start, is_whole=len(head) < HEAD_BYTES)):
         raise InputError(
             f"{file.name} is XML with the root <{root}>, and only TMX and WMT's XML can be read. Convert it to TSV "
             "or JSON Lines"
         )
-    if named in ("json", "jsonl", "xml") or (_starts(head, _JSON_RECORD) and not options.delimiter and _is_json(head)):
-        return "xml" if named == "xml" else _json_format(file, named)
-    return table_format(file, head, named, options)
+    return found
 
 
 def refuse_archive(file: InputFile, head: bytes) -> None:
@@ -105,10 +123,9 @@ def _is_json(head: bytes) -> bool:
     return not text[end:].partition("\n")[0].strip()
 
 
-def _json_format(file: InputFile, named: str | None) -> str:
+def _json_format(file: InputFile, start: bytes, named: str | None) -> str:
     """JSON Lines if the first line is a whole value, and either more follow or the name says so."""
     size = HEAD_BYTES
-    start = file.peek(size)
     is_array = start.lstrip().startswith(b"[")
     while not is_array and len(start) == size < LONGEST_ROW and not start.lstrip().partition(b"\n")[2].strip():
         size *= 8

@@ -1,7 +1,7 @@
 """TSV, CSV, and lines with a separator such as ` ||| `."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Self
@@ -113,10 +113,11 @@ class Delimited(FileCorpus):
             is_unsure = (
                 doubt is not None and (self.format == "tsv" or bool(dialect.question)) and not is_surely_quoted(start)
             )
-            first = Records(Block(start, 1), dialect.separator, quoted, Doubt(1 if is_unsure else None, True))
-            head = _without_hint(first.head(HEAD_ROWS), dialect.separator)
-            layout = TextLayout.of(self.name, head, self.options, is_sheet=self.format == "csv")
-            self._header_line = int(first.lines[layout.header.row]) if layout.header else 0
+            head, lines = _head(start, dialect.separator, quoted, spans_lines=not is_unsure)
+            layout = TextLayout.of(
+                self.name, _without_hint(head, dialect.separator), self.options, is_sheet=self.format == "csv"
+            )
+            self._header_line = lines[layout.header.row] if layout.header else 0
             doubt = Doubt(layout.width) if is_unsure else doubt
             self._cell_reader = CellReader(self.name, dialect, layout, quoted, doubt)
             self.description = f"{self._title(dialect.separator)}, {layout.description}"
@@ -143,6 +144,15 @@ class Delimited(FileCorpus):
             return [self]  # Any line end may lie within a quoted cell.
         can_cut = partial(_are_full, reader.dialect.separator.encode(), width) if width and width > 1 else None
         return self._reading_from(byte_ranges(self.file, size, can_cut))
+
+
+def _head(start: bytes, separator: str, quoted: bool, *, spans_lines: bool) -> tuple[list[list[str]], Sequence[int]]:
+    """The cells of the first rows, and their lines."""
+    if not quoted or b'"' not in start:  # Quicker, which counts in a folder of small files.
+        lines = start.decode().split("\n", HEAD_ROWS)[:HEAD_ROWS]
+        return [line.removesuffix("\r").split(separator) for line in lines], range(1, HEAD_ROWS + 1)
+    records = Records(Block(start, 1), separator, quoted, Doubt(None if spans_lines else 1, is_last_block=True))
+    return records.head(HEAD_ROWS), records.lines.tolist()
 
 
 def _are_full(separator: bytes, width: int, *lines: bytes) -> bool:

@@ -14,7 +14,7 @@ from mi_kh_tulu.corpus.chunks import Kept
 
 _ROW_GROUP_BYTES = 1 << 25
 _LEAST_PAGE_ROWS = 1024  # Arrow's writer ends a page no sooner, and its reader holds three copies of one.
-_MEDIA = ("bytes", "audio", "image", "video", "wav", "flac", "mp3", "jpg", "png")
+_MEDIA = ("audio", "image", "video", "wav", "flac", "mp3", "jpg", "png")
 _CODECS = {"UNCOMPRESSED": "none", "LZ4_RAW": "lz4"}
 
 
@@ -93,7 +93,8 @@ def _may_hold_text(column: Any) -> bool:
         return True
     if column.physical_type != "BYTE_ARRAY":
         return not column.max_repetition_level or not column.path.endswith((".list.element", ".list.item"))
-    return column.logical_type.type != "NONE" or column.name.lower() not in _MEDIA
+    is_media = column.name.lower() in _MEDIA or column.path.endswith(".bytes")
+    return column.logical_type.type != "NONE" or not is_media
 
 
 def _size(group: Any, columns: list[str] | None) -> int:

@@ -1,7 +1,7 @@
 """The formats that we read. Detection, `--help` and the names of outputs follow from this table."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
+from os.path import splitext
 
 COMPRESSIONS = (".gz", ".xz", ".zst", ".bz2")
 XML_PROLOGUE = rb"\s*(?:<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE[^>\[]*(?:\[.*?\])?\s*>\s*)*+"
@@ -57,5 +57,5 @@ FORMAT_OF_SUFFIX = {suffix: name for name, format in FORMATS.items() for suffix 
 
 def suffix_of(name: str) -> str:
     """The suffix that tells the format: `.tsv` for `a.TSV.gz`."""
-    path = PurePath(name.lower())
-    return path.with_suffix("").suffix if path.suffix in COMPRESSIONS else path.suffix
+    stem, suffix = splitext(name.lower())  # noqa: PTH122 (ten times quicker, for each of many files)
+    return splitext(stem)[1] if suffix in COMPRESSIONS else suffix  # noqa: PTH122
