@@ -132,8 +132,11 @@ def recall():
         cells = []
         for length in ("long", "short"):
             test, train = planted(way, length)
+            if len(test) < 100:  # The corpora have too few such sentences.
+                cells += ["–"] * 3
+                continue
             counts = len(check(train, test).leaks), *(found_by_ngrams(test, train, n) for n in (13, 8))
-            cells += [f"{count / len(test):.1%}" if len(test) >= 100 else "–" for count in counts]
+            cells += [f"{count / len(test):.1%}" for count in counts]
         row(way, *cells)
 
 

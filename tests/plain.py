@@ -1,19 +1,7 @@
 """Each criterion in the plainest way, by its name: every evaluation row against every reference row."""
 
-from fractions import Fraction
-from functools import cache
-
 from plain_forms import fold, folded, key, kind, undo
-
-
-@cache
-def lcs(a, b):
-    row = [0] * (len(b) + 1)
-    for x in a:
-        above, row = row, [0]
-        for j, y in enumerate(b):
-            row.append(above[j] + 1 if x == y else max(above[j + 1], row[j]))
-    return row[-1]
+from rapidfuzz.distance import LCSseq
 
 
 def grams(text, length):
@@ -22,12 +10,12 @@ def grams(text, length):
 
 
 def at_least(numerator, denominator, threshold):
-    reached = denominator and Fraction(numerator, denominator) >= Fraction(str(threshold))
+    reached = denominator and numerator * 10_000 >= denominator * round(threshold * 10_000)
     return numerator / denominator if reached else None
 
 
 def near(a, b, policy):
-    return at_least(2 * lcs(a, b), len(a) + len(b), policy.near)
+    return at_least(2 * LCSseq.similarity(a, b), len(a) + len(b), policy.near)
 
 
 def jaccard(a, b, policy):
@@ -36,7 +24,10 @@ def jaccard(a, b, policy):
 
 def places(needle, text, units):
     """Where the folded needle runs from the start of one of the text's units to the end of one."""
-    return [start for start, _ in units for _, end in units if folded(text)[start:end] == folded(needle) != ""]
+    sought, ends = folded(needle), {end for _, end in units}
+    return [
+        start for start, _ in units if sought and folded(text).startswith(sought, start) and start + len(sought) in ends
+    ]
 
 
 def sentences(text):
@@ -77,8 +68,9 @@ def jaccard_sentence(a, b, policy):
     return len(fold(a).words) >= 6 and not {"u", "m"} & set(map(kind, folded(a))) and max(scores, default=0)
 
 
-def holds(words, run):
-    return any(words[start : start + len(run)] == run for start in range(len(words)))
+def holds(words, *runs):
+    text = f" {' '.join(words)} "
+    return any(f" {' '.join(run)} " in text for run in runs)
 
 
 def passage(a, b, policy):
@@ -94,6 +86,21 @@ def part(a, b, policy):
         return None
     share = min(max(len(theirs) / len(ours), len(folded(b)) / len(folded(a))), 1)
     return share >= 0.5 and share
+
+
+def edited(a, b, policy):
+    ours, theirs = fold(a).spelled(), fold(b).spelled()
+    edits = (
+        []
+        if len(ours) < 8
+        else [
+            ours[:at] + added + ours[at + removed :]
+            for at in range(len(ours))
+            for removed in (0, 1)
+            for added in [[], *([word] for word in set(theirs))]
+        ]
+    )
+    return len(ours) >= 8 and holds(theirs, *edits) and (len(ours) - 1) / len(ours)
 
 
 def exact_places(needle, text):
@@ -118,6 +125,7 @@ RULES = [
     ("jaccard_sentence_src_leak", "jaccard_sentence_tgt_leak", jaccard_sentence),
     ("passage_src_leak", "passage_tgt_leak", passage),
     ("part_src_leak", "part_tgt_leak", part),
+    ("edited_src_leak", "edited_tgt_leak", edited),
 ]
 RULE_OF = {
     name: (rule, side if names[1] else None) for *names, rule in RULES for side, name in enumerate(names) if name

@@ -52,6 +52,7 @@ def in_devanagari(character):
     return chr(0x900 | ord(character) & 0x7F) if is_parallel else character
 
 
+@cache
 def letter(character):
     if unicodedata2.category(character) == "Nd":
         return str(unicodedata2.digit(character))
@@ -60,6 +61,7 @@ def letter(character):
     return "".join(REPLACED.get(c, c) for c in unicodedata2.normalize("NFKD", in_devanagari(character).lower()))
 
 
+@cache
 def respelled(word):
     word = "".join(c for c in word if c != "\ufeff" and unicodedata2.category(c) != "Cc")
     word = re.sub("[\u2010-\u2015\u2212]", "-", unicodedata2.normalize("NFC", word))
@@ -71,6 +73,7 @@ def respelled(word):
     return word.replace("\u066e\u06ea", "\u0620")
 
 
+@cache
 def kind(character):
     category = unicodedata2.category(character)
     if character in "0123456789":
@@ -119,6 +122,7 @@ def folded(text):
     return fold(text).text
 
 
+@cache
 def undo(text):
     """Each tool's doing, in its usual form only."""
     text = text.replace("\\n", "\n")

@@ -18,11 +18,16 @@ _CHUNK, _PAIRS, _BYTES = ir.VectorType(_POINT, CHUNK), ir.VectorType(_WORD, CHUN
 _OFFSETS = [0x2545F491, 0x4F6CDD1D, 0x1CE4E5B9, 0x3F58476D, 0x133111EB, 0x14D049BB, 0x6659FD93, 0x56E8FEB9]
 
 
-def _instruction(result: Any, *, arrays: int = 0) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+def _instruction(
+    result: Any, *, arrays: int = 0, of: Any = types.uint32
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """The function gets a builder, pointers to the data of the first `arrays` arguments, and the rest as 64 bits."""
 
     def decorate(emit: Callable[..., Any]) -> Callable[..., Any]:
         def typed(context: Any, *kinds: Any) -> Any:
+            if any(kind.dtype != of or kind.layout != "C" for kind in kinds[:arrays]):
+                raise TypeError(f"{emit.__name__} reads contiguous arrays of {of}")
+
             def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
                 values = [builder.extract_value(packed[0], place) for place in range(len(kinds))]
                 pairs = list(zip(kinds, values, strict=True))
@@ -68,7 +73,7 @@ def unlike_lanes(builder: Any, first: Any, second: Any, first_start: Any, second
     return builder.zext(builder.bitcast(builder.icmp_unsigned("!=", *chunks), _BYTE), _WORD)
 
 
-@_instruction(types.uint64, arrays=1)
+@_instruction(types.uint64, arrays=1, of=types.uint8)
 def lanes_at_most(builder: Any, values: Any, limit: Any) -> Any:
     """A bit for each of `LANES` bytes that is not above `limit`, which is from 0 to 255."""
     lanes = builder.load(builder.bitcast(values, _BYTES.as_pointer()), align=1)

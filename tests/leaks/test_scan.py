@@ -55,6 +55,7 @@ EXAMPLES = {
     "jaccard_sentence_src_leak": ("a b c d e f g h", "Not this, but that: h g f e d c b a y z", 0.8),
     "passage_src_leak": ("a b c d e f g h i j", "g h i j and then many more words and a b c d", 0.8),
     "part_src_leak": ("a b c d e f g h i j", "c d e f g", 0.5),
+    "edited_src_leak": ("a b c d e f g h", "well then now a b X d e f g h and so on", 7 / 8),
 }
 PAIRS = {
     "exact_pair_leak": (("Good night", "x"), ("good  NIGHT", "“X”")),
@@ -96,6 +97,8 @@ def test_only_published_pools_rows():
         (("OK", "OK"), ("He said: OK", "y")),
         (("a b c d e f g h i j", "x"), ("a b c d and then many more words and d e f g", "y")),
         (("a b c d e f g h i j k", "x"), ("c d e f g", "y")),
+        (("a b c d e f g", "x"), ("well then now a b X d e f g and so on", "y")),
+        (("a b c d e f g h", "x"), ("well then now a b X Y d e f g h and so on", "y")),
         (("", '"'), ("", '"')),
     ],
 )

@@ -115,5 +115,11 @@ CRITERIA = (
         "a whole reference text of at least {min_words} words is at least half of the {side}",
         min_words=5,
     ), "part_tgt_leak"),
+    *_twins(Criterion(
+        "edited_src_leak", SOURCE, "edited", "folded", "text",
+        "the {side}, of at least {min_words} words, lies inside a reference text with one word changed, added or "
+        "left out",
+        min_words=8,
+    ), "edited_tgt_leak"),
 )
 # fmt: on

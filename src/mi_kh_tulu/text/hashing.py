@@ -56,19 +56,13 @@ def digest(points: Array, start: int, end: int) -> np.uint64:
 
 
 @kernel
-def difference(first: Array, first_start: int, second: Array, second_start: int, length: int) -> int:
-    """Zero if the two spans are equal, and otherwise above."""
-    unlike, done = unlike_lanes(first, second, first_start, second_start, min(length, CHUNK)), 0
-    while True:
-        done += CHUNK
-        unlike |= unlike_lanes(first, second, first_start + done, second_start + done, min(length - done, CHUNK))
-        if length - done <= CHUNK:
-            return int(unlike)
-
-
-@kernel
 def same(first: Array, first_start: int, second: Array, second_start: int, length: int) -> bool:
-    return not difference(first, first_start, second, second_start, length)
+    done = 0
+    while not unlike_lanes(first, second, first_start + done, second_start + done, min(length - done, CHUNK)):
+        done += CHUNK
+        if done >= length:
+            return True
+    return False
 
 
 @kernel

@@ -3,11 +3,11 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
-from mi_kh_tulu.text.hashing import difference, digest, same
+from mi_kh_tulu.text.hashing import digest, same
 from mi_kh_tulu.text.texts import Parts, Texts
 
 ABSENT = -1
-_FIRST_ROOM = _BLOCK = 1 << 10
+_FIRST_ROOM = 1 << 10
 _HALF, _LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
 
 
@@ -20,8 +20,8 @@ class Lexicon:
         while True:  # Words repeat so much that a table with room for all would be far too large.
             room = min(room, len(texts))
             size = (3 * room // 2).bit_length()
-            # A slot is half a hash, then a number + 1. One more than a power of two lets a search read two at once.
-            self._slots, entries = np.zeros((1 << max(4, size)) + 1, np.uint64), (texts.points, starts, ends)
+            # A slot is half a hash, then a number + 1.
+            self._slots, entries = np.zeros(1 << max(4, size), np.uint64), (texts.points, starts, ends)
             _insert(
                 (texts.points, starts[:count], ends[:count]), 0, self._slots, entries, 0, room, self.ids[:count].copy()
             )
@@ -37,10 +37,7 @@ class Lexicon:
     def find(self, texts: Texts) -> Array:
         """The number of each string, or `ABSENT`."""
         ids = scratch(len(texts), np.int32)
-        if len(self):
-            _find(texts.parts, self._slots, self.entries.parts, ids, np.empty((2, _BLOCK + 1), np.uint64))
-        else:
-            ids[:] = ABSENT
+        _find(texts.parts, self._slots, self.entries.parts, ids)
         return ids
 
     def first_rows(self) -> Array:
@@ -67,7 +64,7 @@ def tuples(*columns: Array) -> Texts:
 @kernel
 def _slot_of(points: Array, start: int, end: int, tag: np.uint64, slots: Array, entries: Parts) -> np.uint64:
     """The slot that holds this string, or else the empty one where it belongs."""
-    (entry_points, entry_starts, entry_ends), mask = entries, unsigned(len(slots) - 2)
+    (entry_points, entry_starts, entry_ends), mask = entries, unsigned(len(slots) - 1)
     slot = tag & mask
     while slots[slot]:
         entry = (slots[slot] & _LOW_HALF) - unsigned(1)
@@ -97,34 +94,15 @@ def _insert(
             entries[1][count], entries[2][count] = start, end
             count += 1
             slots[slot] = tag << _HALF | unsigned(count)
-            slots[-1] = slots[0]
         ids[row] = signed(slots[slot] & _LOW_HALF) - 1
     return len(starts), count
 
 
 @kernel
-def _find(texts: Parts, slots: Array, entries: Parts, ids: Array, work: Array) -> None:
-    """Whether a word is known cannot be predicted, so the usual cases take no branch. The rest are listed for later."""
-    (points, starts, ends), (entry_points, entry_starts, entry_ends) = texts, entries
-    tags, doubtful, mask = work[0], work[1], unsigned(len(slots) - 2)
-    for base in range(0, len(starts), _BLOCK):
-        firsts, lasts, found, count = starts[base : base + _BLOCK], ends[base:], ids[base:], 0
-        for row in range(len(firsts)):
-            tags[row] = digest(points, firsts[row], lasts[row]) >> _HALF
-        for row in range(len(firsts)):
-            first, second = slots[tags[row] & mask], slots[(tags[row] & mask) + unsigned(1)]
-            number = signed(first & _LOW_HALF) * (first >> _HALF == tags[row])
-            found[row] = number = max(number, signed(second & _LOW_HALF) * (second >> _HALF == tags[row])) - 1
-            doubtful[unsigned(count)] = row
-            count += (number == ABSENT) & (min(first, second) != 0)
-        for row in range(len(firsts)):
-            entry, length = unsigned(max(found[row], 0)), lasts[row] - firsts[row]
-            start, other_length = entry_starts[entry], entry_ends[entry] - entry_starts[entry]
-            unlike = (
-                difference(points, firsts[row], entry_points, start, min(length, other_length)) | length ^ other_length
-            )
-            doubtful[unsigned(count)] = row
-            count += min(unlike, found[row] + 1, 1)
-        for place in range(count):
-            at = doubtful[place]
-            found[at] = signed(slots[_slot_of(points, firsts[at], lasts[at], tags[at], slots, entries)] & _LOW_HALF) - 1
+def _find(texts: Parts, slots: Array, entries: Parts, ids: Array) -> None:
+    points, starts, ends = texts
+    for row in range(len(starts)):  # Hashing apart from the search, whose branches would hold it up.
+        ids[row] = digest(points, starts[row], ends[row]) >> _HALF
+    for row in range(len(starts)):
+        slot = _slot_of(points, starts[row], ends[row], unsigned(np.uint32(ids[row])), slots, entries)
+        ids[row] = signed(slots[slot] & _LOW_HALF) - 1

@@ -21,8 +21,8 @@ _MAC_LEADS = bytes([0xC3, *range(0xD8, 0xDC), 0xE0, 0xE1, 0xE2])
 
 
 class _Step(NamedTuple):
-    sign: str
-    """A pattern that is quick to seek. The step applies only to texts that hold it."""
+    sign: str | re.Pattern[str]
+    """Quick to seek. The step applies only to texts that hold it."""
     pattern: re.Pattern[str]
     replace: Callable[[str], str]
 
@@ -49,7 +49,7 @@ def _decode_again(mojibake: str) -> str:
 
 
 def _misread(leads: bytes, *encodings: str) -> str:
-    """A pattern for UTF-8 that was read in these encodings. A last no-break space may have become a space."""
+    """A pattern for UTF-8 that was read in these encodings. A no-break space that ends an Indic letter may be lost."""
 
     def one_of(values: Iterable[int]) -> str:
         characters = "".join(bytes(values).decode(encoding, "ignore") for encoding in encodings)
@@ -59,7 +59,8 @@ def _misread(leads: bytes, *encodings: str) -> str:
     two, three, four = (
         one_of([b for b in leads if low <= b < high]) for low, high in pairwise([0xC2, 0xE0, 0xF0, 0xF5])
     )
-    return f"(?:{two}{tail}|{three}{tail}(?:{tail}| )|{four}{tail}{{3}})+"
+    indic = one_of([0xE0])
+    return f"(?:{two}{tail}|{three}{tail}{{2}}|{indic}{tail} |{four}{tail}{{3}})+"
 
 
 def _entity(entity: str) -> str:
@@ -77,20 +78,20 @@ def _steps() -> tuple[_Step, ...]:
     """In the reverse of the order in which tools apply them."""
     attribute = r"""\s+[\w:.-]+ ?= ?(?:"[^"<>]*"|'[^'<>]*'|[^\s"'<>]+)"""
     misread = _misread(bytes(range(0x100)), "cp1252", "latin-1"), _misread(_MAC_LEADS, "mac-roman")
-    mojibake = _Step(f"[Â-ô{_MAC_LEADS.decode('mac-roman')}][^\0-\x7f]", re.compile("|".join(misread)), _decode_again)
+    may_be_misread = re.compile(f"[Â-ô{_MAC_LEADS.decode('mac-roman')}][^\0-\x7f]")
     return (
-        _Step(r"\\", re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\[nrt"'/]"""), _unescape),
+        _Step("\\", re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\[nrt"'/]"""), _unescape),
         _Step(_PIECE, re.compile(f" *{_PIECE}| +"), lambda gap: " " if _PIECE in gap else ""),
         _Step("<0x", re.compile("(?:<0x[0-9A-F]{2}>)+"), _decode_bytes),
         _Step("@@", re.compile(r"@@(?: |$)", re.MULTILINE), lambda _: ""),
         _Step(" ##", re.compile(r" ##(?=[^\s#])"), lambda _: ""),
         _Step(" @", re.compile(" @[-,./]@ "), lambda marked: marked[2]),
-        mojibake,
+        _Step(may_be_misread, re.compile("|".join(misread)), _decode_again),
         _Step("&", re.compile(r"&(?: ?amp ?;){0,3} ?(?:# ?)?[A-Za-z0-9]{1,31} ?;"), _entity),
         _Step("<", re.compile(rf"< ?(?:/ ?)?[A-Za-z][\w:-]*(?:{attribute})*\s*(?:/ ?)?>"), _tag),
         _Step("<", re.compile(r"<2[A-Za-z_-]{2,12}>|>>[A-Za-z_-]{2,12}<<|<\|\w{1,30}\|>"), lambda _: "\n"),
         _Step(
-            "_[A-Z_]",
+            re.compile("_[A-Z_]"),
             re.compile(r"__[a-z]{2,3}(?:_[A-Z][a-z]{3})?__|\b(?:[a-z]{3}_[A-Z][a-z]{3})+\b|\b[a-z]{2}_[A-Z]{2}\b"),
             lambda _: "\n",
         ),
@@ -100,7 +101,7 @@ def _steps() -> tuple[_Step, ...]:
 def _stages(text: str) -> Iterator[tuple[str, _Step, str]]:
     """Each step that applies, between the text before and after it."""
     for step in _steps():
-        if re.search(step.sign, text):
+        if step.sign in text if isinstance(step.sign, str) else step.sign.search(text):
             before, text = text, step.pattern.sub(lambda match, replace=step.replace: replace(match[0]), text)  # type: ignore[misc]
             yield before, step, text
 
@@ -177,14 +178,19 @@ def _may_have_marks(text: Array) -> bool:
 
 
 @kernel
+def _may_be_tail(point: int) -> bool:
+    return _is_within(point, 0x80, 0xBF) | _is_within(point, 0x152, 0x2DC) | _is_within(point, 0x2013, 0x2122)
+
+
+@kernel
 def _may_be_mojibake(text: Array) -> bool:
     found = False
     for at in range(len(text) - 1):
-        first, second = text[at], text[at + 1]
-        is_tail = _is_within(second, 0x80, 0xBF) | _is_within(second, 0x152, 0x2DC) | _is_within(second, 0x2013, 0x2122)
-        found |= _is_within(first, 0xC2, 0xF4) & is_tail
         is_mac_lead = False
         for lead in _MAC_FIRSTS:
-            is_mac_lead |= first == lead
-        found |= is_mac_lead & (second >= np.uint32(0x80))
+            is_mac_lead |= text[at] == lead
+        found |= is_mac_lead & (text[at + 1] >= np.uint32(0x80))
+        found |= _is_within(text[at], 0xC2, 0xE0) & _may_be_tail(text[at + 1])
+    for at in range(len(text) - 2):
+        found |= _is_within(text[at], 0xE1, 0xF4) & _may_be_tail(text[at + 1]) & _may_be_tail(text[at + 2])
     return found

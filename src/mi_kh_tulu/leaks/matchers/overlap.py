@@ -12,7 +12,6 @@ from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
 from mi_kh_tulu.leaks.matchers.base import Search, is_settled, offer, to_beat
 from mi_kh_tulu.leaks.matchers.vocabulary import Members
 from mi_kh_tulu.text import ABSENT, Parts, Texts, same
-from mi_kh_tulu.vectors import count_bits
 
 
 class Measure(NamedTuple):
@@ -38,18 +37,15 @@ class Overlaps(NamedTuple):
     """Needle and reach: the most places that can be covered if this is its rarest member in the unit."""
     posting_offsets: Array
     """By member + 1, so that `ABSENT` has a list too, which is empty."""
-    signatures: Array
-    """For each needle whose members are distinct, a bit for each. A unit that lacks the bit lacks the member."""
 
     @classmethod
     def of(cls, members: Members, count: int, measure: Measure, sought: Array) -> Self:
         sizes = np.diff(members.offsets)
         filed = scratch(3 * len(members.ids), np.int32).reshape(-1, 3)
         rarity, longest = np.bincount(members.ids, minlength=count), sizes.max(initial=0) + measure.width
-        signatures = np.zeros(len(sizes), np.uint64)
-        filed = filed[: _file(members, rarity, measure, sought, np.zeros((2, longest), np.int64), filed, signatures)]
+        filed = filed[: _file(members, rarity, measure, sought, np.zeros((2, longest), np.int64), filed)]
         order, counts = np.argsort(filed[:, 2], kind="stable"), np.bincount(filed[:, 2] + 1, minlength=count + 1)
-        return cls(members, measure, filed[order, :2], offsets_of(counts).astype(np.int32), signatures)
+        return cls(members, measure, filed[order, :2], offsets_of(counts).astype(np.int32))
 
     def search(self, units: Members, words: Texts, search: Search) -> None:
         """`words` are the units' own, which only Jaccard reads."""
@@ -58,7 +54,7 @@ class Overlaps(NamedTuple):
         # With more unknown words than this, a unit is too large for any needle.
         room = largest * self.measure.denominator // self.measure.numerator + 1 if self.measure.is_jaccard else 0
         work = _Work(
-            np.full(count, -1, np.int32), np.full(len(self.signatures), -1, np.int32), self.posting_offsets[1:].copy(),
+            np.full(count, -1, np.int32), np.full(len(self.members.offsets), -1, np.int32), self.posting_offsets[1:].copy(),
             scratch(count, np.int32), scratch(room, np.int64),
         )  # fmt: skip
         _search(shrinking, units, words.parts, search, work)
@@ -76,11 +72,6 @@ class _Work(NamedTuple):
 
 
 @kernel
-def _bit(member: int) -> np.uint64:
-    return unsigned(1) << unsigned(member & 63)
-
-
-@kernel
 def _sort(values: Array) -> None:
     """Shell's sort, since NumPy's needs memory of its own."""
     gap = len(values)
@@ -95,9 +86,7 @@ def _sort(values: Array) -> None:
 
 
 @kernel
-def _file(
-    members: Members, rarity: Array, measure: Measure, sought: Array, work: Array, filed: Array, signatures: Array
-) -> int:
+def _file(members: Members, rarity: Array, measure: Measure, sought: Array, work: Array, filed: Array) -> int:
     """List needle, reach and member for each member whose reach is enough."""
     count = 0
     for needle in range(len(sought)):
@@ -105,7 +94,6 @@ def _file(
         order, covered, reach = work[0, : len(own) * sought[needle]], work[1], 0
         for at in range(len(order)):
             order[at] = rarity[own[at]] << 32 | at
-            signatures[needle] |= _bit(own[at])
         _sort(order)
         for entry in order[::-1]:
             at = entry & 0xFFFFFFFF
@@ -153,26 +141,23 @@ def _covered(members: Array, width: int, held: Array, unit: int) -> int:
 
 @kernel
 def _search(index: Overlaps, units: Members, words: Parts, search: Search, work: _Work) -> None:
-    members, measure, postings, posting_starts, signatures = index
+    members, measure, postings, posting_starts = index
     held, visited, posting_ends, listed, unknown = work
     for unit in range(len(units.offsets) - 1):
         ids = units.ids[units.offsets[unit] : units.offsets[unit + 1]]
         if not len(ids) or is_settled(search, unit):
             continue
-        held[0], known, lists, signature = unit, 0, 0, unsigned(0)
-        for at in range(len(ids)):  # No branch: most units end here.
+        held[0], known, lists = unit, 0, 0
+        for at in range(len(ids)):
             place = unsigned(ids[at] + 1)
             is_new, held[place], listed[unsigned(lists)] = held[place] != unit, unit, place
             known, lists = known + is_new, lists + (is_new & (posting_ends[place] > posting_starts[place]))
-            signature |= _bit(ids[at])
         size, size_is_exact = known, not measure.is_jaccard
         for place in listed[:lists]:
             for entry in range(posting_ends[unsigned(place)] - 1, posting_starts[unsigned(place)] - 1, -1):
                 needle, reach = unsigned(postings[unsigned(entry), 0]), postings[unsigned(entry), 1]
                 first, end = members.offsets[needle], members.offsets[needle + unsigned(1)]
-                most, places = reach, end - first + measure.width - 1
-                if measure.is_distinct:
-                    most = min(reach, known, places - count_bits(signatures[needle] & ~signature))
+                most, places = min(reach, known) if measure.is_distinct else reach, end - first + measure.width - 1
                 union = places + size - most if measure.is_jaccard else places
                 if not _counts(measure, most, union):
                     continue

@@ -8,13 +8,11 @@ import numpy as np
 from mi_kh_tulu.arrays import Array, kernel, offsets_of
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer
-from mi_kh_tulu.leaks.matchers.vocabulary import Members, Runs
+from mi_kh_tulu.leaks.matchers.runs import SHORT_RUN, Runs
+from mi_kh_tulu.leaks.matchers.vocabulary import Members
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.text import ABSENT
-
-_RUN = 4
-"""Any length up to the fewest words would do. This one shares its work with passages."""
 
 
 class _Index(NamedTuple):
@@ -29,7 +27,7 @@ class _Index(NamedTuple):
 class PartMatcher(Matcher):
     def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
         super().__init__(needles, twins)
-        self.owners, self._runs = needles.owners(twins), needles.once(Runs, twins[0].form, _RUN)
+        self.owners, self._runs = needles.owners(twins), needles.once(Runs, twins[0].form, SHORT_RUN)
         ids = self._runs.members.ids
         places = Members(np.argsort(ids, kind="stable").astype(np.int32), offsets_of(np.bincount(ids)))
         lengths = needles.forms.named(twins[0].form).only(np.diff(self.owners.offsets) > 0).lengths
@@ -56,7 +54,7 @@ def _search(index: _Index, held: Members, word_counts: Array, lengths: Array, se
     runs, (places, place_offsets) = index.runs, index.places
     for unit in range(len(lengths)):
         ids, words = held.ids[held.offsets[unit] : held.offsets[unit + 1]], word_counts[unit]
-        if words < index.min_words or len(ids) != words - _RUN + 1 or is_settled(search, unit):
+        if words < index.min_words or len(ids) != words - SHORT_RUN + 1 or is_settled(search, unit):
             continue
         rarest, fewest = 0, len(places) + 1
         for at in range(len(ids)):
@@ -68,7 +66,7 @@ def _search(index: _Index, held: Members, word_counts: Array, lengths: Array, se
             first, end = runs.offsets[needle], runs.offsets[needle + 1]
             if not index.lengths[needle] or start < first or start + len(ids) > end:
                 continue
-            share = min(max(words / (end - first + _RUN - 1), lengths[unit] / index.lengths[needle]), 1.0)
+            share = min(max(words / (end - first + SHORT_RUN - 1), lengths[unit] / index.lengths[needle]), 1.0)
             for at in range(len(ids)):
                 share *= ids[at] == runs.ids[start + at]
             if share >= 0.5:
