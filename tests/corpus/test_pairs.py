@@ -114,6 +114,7 @@ def test_columns_by_name_position_or_language():
         ("a.tsv", "a\rb\tc\u2028d\ne\x85f\tg\n", [("a\rb", "c\u2028d"), ("e\x85f", "g")]),
         ("a.csv", 'a 5" nail,x\n"b,\nc",y\n', [('a 5" nail', "x"), ("b,\nc", "y")]),
         ("a.txt", '"Go"\nYes, sir\nA\ttab\n', [('"Go"',), ("Yes, sir",), ("A\ttab",)]),
+        ("a.tsv", "time\thun\nwater\ttui\n", [("time", "hun"), ("water", "tui")]),
         ("a.txt", "text\nEnglish\n", [("text",), ("English",)]),
         ("a.tsv", "hindi\tHindi\nno\tid\n", [("hindi", "Hindi"), ("no", "id")]),
         ("a.jsonl", '{"text": "2020-01-01", "source": "web"}\n', [("2020-01-01",)]),
@@ -237,6 +238,7 @@ def test_a_column_of_labels_or_ids_is_never_released_as_one_side():
         assert read("a.tsv") == [row[:1] for row in pairs(9)]
         with pytest.raises(InputError, match="found 1 column"):
             read("a.tsv", languages=("en", "tcy"))
+        assert len(read("a.tsv", format="tsv", header=False, quoting=False)[0]) == 2  # As a release is read.
 
 
 def test_a_first_row_that_may_be_a_header_is_asked_about():

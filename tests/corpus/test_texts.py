@@ -45,6 +45,8 @@ def in_every_format(records):
         ({"source_language": "water", "target_language": "neer"}, "water neer"),
         ({"text": "water", "label": "neer", "language": "English", "score": 7}, "water neer"),
         ({"translation": {"id": "berita", "en": "news"}}, "berita news"),
+        ({"text_id": "berita", "text_en": "news"}, "berita news"),
+        ({"English": "water", "Tulu corpus": "neer", "task_type": "words"}, "water neer"),
         ({"id": "berita", "en": "news"}, "berita news"),
         ({"id": 3, "source": 2020, "target": "೨೦೨೦"}, "2020 ೨೦೨೦"),
         ({"text": "Go", "input_ids": [1, 2], "ok": True, "role": "ಪೋ"}, "Go ಪೋ"),
@@ -114,9 +116,16 @@ def test_the_fields_are_named_and_can_be_narrowed():
         ("a.jsonl", '{"water": "neer"}\n{"Yes.": "a", "fire": null}\n', ["water neer", "Yes. a fire"]),
         ("a.json", '{"text": "a", "role": "b", "water": "c", "fire": "d"}', ["text a", "role b", "water c", "fire d"]),
         ("a.jsonl", '{"text": NaN, "b": "x\\ud83d"}\n"go"\n[7, ["y"]]\n', ["x\ufffd", "go", "7 y"]),
+        ("a.json", '{"water": "a", "fire": ["b", "c"]}', ["water a", "fire b c"]),
+        ("a.json", '{"water": ["a", "b"], "fire": ["c", "d"]}', ["water a b", "fire c d"]),
+        ("a.json", '{"messages": [{"content": "a"}, {"content": "b"}]}', ["a b"]),
+        ("a.json", '{"messages": [[{"content": "a"}], [{"content": "b"}]], "text": ["c", "d"]}', ["a c", "b d"]),
+        ("a.json", json.dumps({"news": ["a"] * 30, "bible": ["b"] * 40}), ["a"] * 30 + ["b"] * 40),
+        ("a.json", json.dumps({"ours": {"examples": [{"text": "a"}] * 400}}), ["a"] * 400),
         ("a.json", '{"data": {"train": [{"a": "x", "b": "y"}], "test": ["z"]}, "about": "w"}', ["x y", "z", "w"]),
         ("a.json", '{\n"src": "a",\n"tgt": "b"\n}\n{\n"src": "c"\n}', ["a b", "c"]),
     ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
 def test_no_doubt_about_a_file_hides_text(name, content, needed):
     found = [{text.strip() for text in row} for row in texts(write(name, content))]

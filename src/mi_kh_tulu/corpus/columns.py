@@ -37,6 +37,8 @@ class Choice:
         given = tuple(map(self._find, options.columns or ()))
         if len(set(given)) < len(given):
             raise InputError(f"{corpus}: the same column is named twice")
+        if options.is_verbatim and len(names) <= 2:
+            given = given or tuple(range(len(names)))
         self.picks = given or self._guess(self._candidates(among or range(len(names)), keeps_all=bool(among)))
         needed = (len(self._codes),) if self._codes else (1, 2)
         if len(self.picks) not in needed:

@@ -73,6 +73,10 @@ def is_header(cells: Cells, below: Cells, options: ReadOptions) -> bool:
         cell in known or (cell.isascii() and _is_short(cell)) for cell in filled
     ):
         return False
+    # `time` and `hun` are a row of a Mizo word list, not a time and Hungarian.
+    is_code = [len(cell) == 3 and cell.islower() and bool(names.language_in(cell)) for cell in known]
+    if len(filled) == len(known) == 2 and any(is_code) and not all(map(names.language_in, known)):
+        return False
     distinct = set(map(_identity, known))
     return len(distinct) >= 2 and not all(
         names.is_bookkeeping(cell) and len(names.words_of(cell)) == 1 for cell in known

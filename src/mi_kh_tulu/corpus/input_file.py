@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
+from zipfile import ZipExtFile
 
 from mi_kh_tulu.corpus.blocks import Block, LineError, whole_lines
 from mi_kh_tulu.corpus.compression import MAGIC_BYTES, codec_of, decompressed
@@ -121,7 +122,10 @@ class InputFile:
         if self.is_stream:
             return False
         with self.reading(), self.open() as stream:
-            return stream.seekable() and codec_of(stream.read(MAGIC_BYTES)) is None
+            # A member of a zip file seeks by decompressing all that comes before.
+            return (
+                stream.seekable() and not isinstance(stream, ZipExtFile) and codec_of(stream.read(MAGIC_BYTES)) is None
+            )
 
     @property
     def sha256(self) -> str:

@@ -12,9 +12,13 @@ from mi_kh_tulu.corpus.json_items import items_after
 from mi_kh_tulu.corpus.json_parser import JsonError
 
 _MEMBER = re.compile(rb'\s*("(?:[^"\\]|\\.)*")\s*:\s*')
+_RECORDS = re.compile(rb"\[\s*\{")
 _SPACE = re.compile(rb"\s*")
 _WRAPPERS = ("data", "dataset", "corpus", "splits", "result", "results", "train", "dev", "validation", "test")
 _MOST_COLUMNS = 1000
+_FEW = 20
+"""At most so many fields make one record, or translations one entry of a dictionary."""
+_LONGEST_ENTRY = 4096
 
 
 class Container(NamedTuple):
@@ -91,10 +95,10 @@ def sections_of(data: bytes) -> list[Section]:
 
 def _is_record(data: bytes, container: Container) -> bool:
     """Whether the whole object is one row, such as a single conversation."""
-    if len(container.starts) > 20:
+    if len(container.starts) > _FEW:
         return False
     members = list(_members(data, container))
-    if any(member.name in ("messages", "conversation") and data[member.value] == ord("[") for member in members):
+    if any(member.name in ("messages", "conversation") and _RECORDS.match(data, member.value) for member in members):
         return True
     are_scalars = all(data[member.value] not in b"[{" for member in members)
     return are_scalars and 2 * sum(names.is_known(member.name) for member in members) > len(members)
@@ -117,19 +121,22 @@ def _sections_in(data: bytes, container: Container) -> list[Section]:
     for place, member in enumerate(members):
         if place in columns:
             continue
-        is_wrapper = member.name.lower() in _WRAPPERS
-        if place in inner and inner[place].are_members and is_wrapper:
-            sections += _sections_in(data, inner[place])
-        elif (
-            place in inner
-            and not inner[place].are_members
-            and (is_wrapper or len(inner) == 1 or _has_records(data, inner[place]))
-        ):
-            sections.append(Section([inner[place]]))
+        items, is_wrapper = inner.get(place), member.name.lower() in _WRAPPERS
+        is_bulk = len(inner) == 1 and container.ends[place] - member.value > _LONGEST_ENTRY
+        if items and items.are_members and (is_wrapper or (is_bulk and not _is_record(data, items))):
+            sections += _sections_in(data, items)
+        elif items and not items.are_members and (is_wrapper or _holds_rows(data, items, member, len(members))):
+            sections.append(Section([items]))
         else:
             others.append(place)
     rest = Section([container.pick(others)], is_beside_rows=bool(sections))
     return [*sections, rest] if others else sections
+
+
+def _holds_rows(data: bytes, items: Container, member: _Member, member_count: int) -> bool:
+    """Otherwise the list holds the translations of its key."""
+    is_named = member_count <= _FEW and names.last_word(member.name) in names.TEXT
+    return _has_records(data, items) or len(items.starts) > _FEW or is_named or member_count == 1
 
 
 def _has_records(data: bytes, items: Container) -> bool:
@@ -144,7 +151,7 @@ def _columns(data: bytes, members: list[_Member], inner: dict[int, Container]) -
     tall = [n for n, items in inner.items() if len(items.starts) == height and members[n].name.lower() not in _WRAPPERS]
     lists = [n for n in tall if not inner[n].are_members]
     is_table = any(not _has_records(data, inner[n]) for n in lists) and (
-        len(lists) <= 4 or any(names.is_known(members[n].name) for n in lists)
+        height > _FEW or any(names.is_known(members[n].name) for n in lists)
     )
     if height and len(lists) > 1 and is_table:
         return lists

@@ -18,7 +18,7 @@ from mi_kh_tulu.text import named_language
 
 _NEVER = NUMBER + 1
 _PROVENANCE = ("source", "src", "from")
-_ONE_WORD_CATEGORIES = ("task", "type", "tag", "script", "direction", "style", "format")
+_ONE_WORD_CATEGORIES = ("task", "type", "tag", "direction", "style", "format")
 
 
 class _Sibling(IntEnum):
@@ -35,7 +35,7 @@ class _Sibling(IntEnum):
 def _least_shape(path: FieldPath) -> int:
     """How unlike text a value of this field must look to be a label, whatever lies beside it."""
     word = names.last_word(path[-1]) if path else ""
-    if word in names.CATEGORY:
+    if path and names.is_category(path[-1]):
         return WORD if word in _ONE_WORD_CATEGORIES else PHRASE
     if word in names.IDENTIFIER or word in names.LANGUAGE:
         return CODE if word in names.LANGUAGE else WORD
@@ -81,7 +81,7 @@ def are_labels(leaves: Leaves) -> Array:
     if len(sources := places[undecided & candidates.by_field(_is_provenance)]):
         labels[sources] = _tell_provenance(leaves, sources)
     # Beside another language, `id` may be Indonesian.
-    if len(ids := places[(shapes == WORD) & candidates.by_field(lambda path: _last(path) == "id")]):
+    if len(ids := places[(shapes == WORD) & candidates.by_field(lambda path: names.last_word(_last(path)) == "id")]):
         labels[ids] = _siblings(leaves, ids)[_Sibling.LANGUAGE] == 0
     return labels
 

@@ -23,8 +23,8 @@ NOTES = REMARKS | _set("description context title status")
 LANGUAGE = _set("lang langs language languages locale sl tl lp langpair srclang tgtlang trglang")
 IDENTIFIER = _set("id ids idx index uid uuid guid hash url uri link path filename timestamp")
 CATEGORY = _set(
-    "role domain category genre split subset dataset corpus license licence task type tag script pos direction model "
-    "dump format style register speaker gender dialect config origin provenance"
+    "role domain category genre split subset dataset corpus license licence task type tag pos direction model "
+    "dump format style register speaker gender config origin provenance"
 )
 """Fields that sort records into a few kinds."""
 MEASURE = _set(
@@ -32,7 +32,7 @@ MEASURE = _set(
     "rating rank quality label year date time line row page chapter verse version similarity perplexity unnamed"
 )
 """Fields whose numbers are never a translation."""
-_FILLER = _set("the of in name code pair latn deva knda arab beng mtei olck")
+_FILLER = _set("the of in name code pair script data doc sub latn deva knda arab beng mtei olck")
 _KNOWN = SOURCE | TARGET | BODY | NOTES | LANGUAGE | IDENTIFIER | CATEGORY | MEASURE | _set("from to meta metadata")
 _LONGEST_NAME = 60
 
@@ -51,7 +51,12 @@ def last_word(name: str) -> str:
 
 def is_bookkeeping(name: str) -> bool:
     word = last_word(name)
-    return word in LANGUAGE or word in IDENTIFIER or word in CATEGORY or word in MEASURE
+    return word in LANGUAGE or word in IDENTIFIER or word in MEASURE or is_category(name)
+
+
+def is_category(name: str) -> bool:
+    """`task_type` is one, but `Mizo corpus` holds text."""
+    return last_word(name) in CATEGORY and all(word in _KNOWN or word in _FILLER for word in words_of(name))
 
 
 def language_in(name: str) -> Language | None:

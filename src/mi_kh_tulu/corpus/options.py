@@ -37,6 +37,11 @@ class ReadOptions:
         if isinstance(self.languages, str) or (self.languages is not None and len(self.languages) not in (1, 2)):
             raise InputError(f"languages must list one or two values, not {self.languages!r}")
 
+    @property
+    def is_verbatim(self) -> bool:
+        """Whether the file is stated to be as we write it, so that nothing about it is guessed."""
+        return (self.format, self.header, self.quoting) == ("tsv", False, False)
+
     def option(self, name: str) -> str:
         """An option's name, as a flag or as in a recipe."""
         return f"`{name}`" if self.flag_prefix is None else f"--{self.flag_prefix}-{name}"

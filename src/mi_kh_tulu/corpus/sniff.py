@@ -126,14 +126,14 @@ def _is_json(head: bytes) -> bool:
 def _json_format(file: InputFile, start: bytes, named: str | None) -> str:
     """JSON Lines if the first line is a whole value, and either more follow or the name says so."""
     size = HEAD_BYTES
-    is_array = start.lstrip().startswith(b"[")
+    is_array = named != "jsonl" and start.lstrip().startswith(b"[")
     while not is_array and len(start) == size < LONGEST_ROW and not start.lstrip().partition(b"\n")[2].strip():
         size *= 8
         start = file.peek(size)
     first, _, rest = start.strip().partition(b"\n")
     if not rest:
         return "jsonl" if not first or (named == "jsonl" and not re.match(rb"\[\s*[{[]", first)) else "json"
-    is_open = first.rstrip().endswith((b"{", b"[", b",")) or (
-        named != "jsonl" and rest.lstrip().startswith((b",", b"]"))
+    is_open = first.rstrip().endswith((b"{", b"[", b",", b":")) or (
+        named != "jsonl" and rest.lstrip().startswith((b",", b"]", b"}"))
     )
     return "json" if is_open else "jsonl"
