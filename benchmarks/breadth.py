@@ -122,11 +122,11 @@ def _heavy_parquet(kind, count):
 
     path, rng = FOLDER / f"{kind}-{count}.parquet", random.Random(0)
     if not path.exists():
-        sentences = [source for source, _ in pairs(SIZES[0])]
+        sentences = [source for source, _ in islice(rows("sentences", 0), SIZES[0])]
         if kind == "audio":
             heavy = [rng.randbytes(200_000) for _ in range(count)]
         else:
-            heavy = [" ".join(rng.choices(sentences, k=2000)) for _ in range(count)]
+            heavy = [" ".join(rng.choices(sentences, k=2200)) for _ in range(count)]
         pq.write_table(pa.table({"text": sentences[:count], kind: heavy}), path)
     return path
 
