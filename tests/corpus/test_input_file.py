@@ -11,7 +11,7 @@ from saving import COMPRESSORS, as_arrow, as_parquet, as_sgml, as_tmx, as_xlsx, 
 
 from mi_kh_tulu import InputError
 from mi_kh_tulu.corpus import ArchiveError, InputFile, ReadOptions, open_files
-from mi_kh_tulu.corpus.blocks import MOST_LINES
+from mi_kh_tulu.corpus.streams.blocks import MOST_LINES
 
 RECORDS = [{"src": "go", "tgt": "ಪೋ"}]
 FILES = {

@@ -9,8 +9,8 @@ from saving import texts
 
 from mi_kh_tulu import InputError
 from mi_kh_tulu.arrays import read_only
-from mi_kh_tulu.corpus.json_parser import JsonError, json_leaves
-from mi_kh_tulu.corpus.scanning import is_utf8
+from mi_kh_tulu.corpus.json.parser import JsonError, json_leaves
+from mi_kh_tulu.corpus.streams.scanning import is_utf8
 
 TEXT = st.text() | st.text('ab"\\/\n\x00ಕé😀', max_size=30)
 SCALARS = st.none() | st.booleans() | st.floats() | st.integers() | TEXT

@@ -192,7 +192,7 @@ def test_a_text_may_be_a_document_of_64_mb(monkeypatch):
         ("a.jsonl", as_jsonl([{"text": document}])),
     ):
         assert texts(write(name, content)) == [{document}]
-    monkeypatch.setattr("mi_kh_tulu.corpus.texts.MAX_TEXT_BYTES", len(document) - 1)
+    monkeypatch.setattr("mi_kh_tulu.corpus.values.texts.MAX_TEXT_BYTES", len(document) - 1)
     with pytest.raises(InputError, match="row 1: a text is longer than 64 MB"):
         texts("a.jsonl")
 

@@ -1,5 +1,6 @@
 from .base import Corpus as Corpus
 from .base import Reading as Reading
+from .cells.records import Records as Records
 from .chunks import Chunk as Chunk
 from .chunks import Fields as Fields
 from .chunks import Kept as Kept
@@ -20,7 +21,6 @@ from .open import output_files as output_files
 from .open import paths_in as paths_in
 from .options import ALL_SHEETS as ALL_SHEETS
 from .options import ReadOptions as ReadOptions
-from .records import Records as Records
 from .sniff import ArchiveError as ArchiveError
 from .sniff import format_of as format_of
 from .tables import arrow_chunk as arrow_chunk

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, BinaryIO, Self
 
+from mi_kh_tulu.corpus.choosing.columns import Choice
 from mi_kh_tulu.corpus.chunks import Chunk, Fields, Kept, TextChunk
-from mi_kh_tulu.corpus.columns import Choice
 from mi_kh_tulu.corpus.input_file import InputFile
 from mi_kh_tulu.corpus.options import ReadOptions
 from mi_kh_tulu.errors import InputError, unknown

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO, NamedTuple, TypeAlias
 
 from mi_kh_tulu.arrays import Array, read_only, string_parts
-from mi_kh_tulu.corpus.leaves import gathered
+from mi_kh_tulu.corpus.values.leaves import gathered
 from mi_kh_tulu.rows import Rows, TextRows
 
 _MOST_NAMES = 50  # The keys of a dictionary file are all different.

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipExtFile
 
-from mi_kh_tulu.corpus.blocks import Block, LineError, whole_lines
-from mi_kh_tulu.corpus.compression import MAGIC_BYTES, codec_of, decompressed
+from mi_kh_tulu.corpus.streams.blocks import Block, LineError, whole_lines
+from mi_kh_tulu.corpus.streams.compression import MAGIC_BYTES, codec_of, decompressed
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import BATCH_BYTES, MAX_LINE_BYTES, Row
 

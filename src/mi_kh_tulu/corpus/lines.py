@@ -10,10 +10,10 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.corpus.base import PIECE_BYTES, FileCorpus
-from mi_kh_tulu.corpus.blocks import Block, line_offsets
-from mi_kh_tulu.corpus.byte_range import byte_ranges
 from mi_kh_tulu.corpus.chunks import Fields, Stored, TextChunk
-from mi_kh_tulu.corpus.texts import LONGEST_ROW
+from mi_kh_tulu.corpus.streams.blocks import Block, line_offsets
+from mi_kh_tulu.corpus.streams.byte_range import byte_ranges
+from mi_kh_tulu.corpus.values.texts import LONGEST_ROW
 from mi_kh_tulu.rows import TextRows
 
 

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Iterable
 
-from mi_kh_tulu.corpus.dialect import table_format
+from mi_kh_tulu.corpus.cells.dialect import table_format
 from mi_kh_tulu.corpus.formats.table import FORMAT_OF_SUFFIX, FORMATS, XML_PROLOGUE, suffix_of
 from mi_kh_tulu.corpus.input_file import HEAD_BYTES, InputFile
 from mi_kh_tulu.corpus.options import ReadOptions
-from mi_kh_tulu.corpus.texts import LONGEST_ROW
+from mi_kh_tulu.corpus.values.texts import LONGEST_ROW
 from mi_kh_tulu.errors import InputError
 
 _ARCHIVES = {"zip": rb"PK(?:\x03\x04|\x05\x06)", "tar": rb".{257}ustar(?:\x00|  \x00)"}

@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, string_parts
-from mi_kh_tulu.corpus.arrow_values import arrow_leaves
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
+from mi_kh_tulu.corpus.choosing.pairs import FieldChoice, field_paths
 from mi_kh_tulu.corpus.chunks import Fields, TextChunk
-from mi_kh_tulu.corpus.columns import HEAD_ROWS
-from mi_kh_tulu.corpus.json_parser import JsonError, json_leaves
-from mi_kh_tulu.corpus.keys import with_keys
-from mi_kh_tulu.corpus.leaves import Leaves, strings_of
+from mi_kh_tulu.corpus.json.parser import JsonError, json_leaves
 from mi_kh_tulu.corpus.options import ReadOptions
-from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
-from mi_kh_tulu.corpus.texts import text_rows, wanted_fields
+from mi_kh_tulu.corpus.values.arrow_values import arrow_leaves
+from mi_kh_tulu.corpus.values.keys import with_keys
+from mi_kh_tulu.corpus.values.leaves import Leaves, strings_of
+from mi_kh_tulu.corpus.values.texts import text_rows, wanted_fields
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import Rows, TextRows
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.corpus.base import FileCorpus
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
+from mi_kh_tulu.corpus.choosing.pairs import FieldChoice, field_paths
 from mi_kh_tulu.corpus.chunks import Chunk, TextChunk
-from mi_kh_tulu.corpus.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.formats.table import FORMATS
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves
-from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
 from mi_kh_tulu.corpus.tables import object_chunk, object_leaves
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves
 
 # Entities that the file declares are expanded. Those in other files or at addresses are never fetched.
 XML_SETTINGS = {"resolve_entities": "internal", "no_network": True, "load_dtd": False, "huge_tree": True}

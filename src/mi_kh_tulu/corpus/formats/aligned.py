@@ -10,16 +10,16 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, string_parts, take
 from mi_kh_tulu.corpus.base import Corpus
+from mi_kh_tulu.corpus.cells.header import filled_rows, usual_width
+from mi_kh_tulu.corpus.cells.records import Records
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
+from mi_kh_tulu.corpus.choosing.contents import TEXT, content_of
 from mi_kh_tulu.corpus.chunks import Chunk, Fields, Stored, TextChunk
-from mi_kh_tulu.corpus.columns import HEAD_ROWS
-from mi_kh_tulu.corpus.contents import TEXT, content_of
 from mi_kh_tulu.corpus.formats.table import suffix_of
-from mi_kh_tulu.corpus.header import filled_rows, usual_width
 from mi_kh_tulu.corpus.input_file import InputFile
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, numbered
 from mi_kh_tulu.corpus.options import ReadOptions
-from mi_kh_tulu.corpus.records import Records
-from mi_kh_tulu.corpus.texts import LONGEST_ROW, Wanted, text_rows, wanted_fields
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves, numbered
+from mi_kh_tulu.corpus.values.texts import LONGEST_ROW, Wanted, text_rows, wanted_fields
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import MAX_LINE_BYTES, Row, Rows, TextRows, byte_lengths, has_text
 from mi_kh_tulu.text import named_language

@@ -10,16 +10,16 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, take
 from mi_kh_tulu.corpus.base import PIECE_BYTES, FileCorpus
-from mi_kh_tulu.corpus.blocks import Block
-from mi_kh_tulu.corpus.byte_range import ByteRange, byte_ranges
-from mi_kh_tulu.corpus.cell_texts import CellReader
+from mi_kh_tulu.corpus.cells.cell_texts import CellReader
+from mi_kh_tulu.corpus.cells.dialect import Dialect, csv_dialect, first_lines
+from mi_kh_tulu.corpus.cells.layout import PairLayout, TextLayout, pair_layout, rows_above
+from mi_kh_tulu.corpus.cells.quoting import is_surely_quoted, tsv_records
+from mi_kh_tulu.corpus.cells.records import BadQuoteError, Doubt, Records, split
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.chunks import Chunk, Stored, TextChunk
-from mi_kh_tulu.corpus.columns import HEAD_ROWS
-from mi_kh_tulu.corpus.dialect import Dialect, csv_dialect, first_lines
-from mi_kh_tulu.corpus.layout import PairLayout, TextLayout, pair_layout, rows_above
-from mi_kh_tulu.corpus.quoting import is_surely_quoted, tsv_records
-from mi_kh_tulu.corpus.records import BadQuoteError, Doubt, Records, split
-from mi_kh_tulu.corpus.texts import LONGEST_ROW, MAX_TEXT_BYTES
+from mi_kh_tulu.corpus.streams.blocks import Block
+from mi_kh_tulu.corpus.streams.byte_range import ByteRange, byte_ranges
+from mi_kh_tulu.corpus.values.texts import LONGEST_ROW, MAX_TEXT_BYTES
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import Rows, has_text
 

@@ -11,18 +11,18 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of, read_only, string_parts
 from mi_kh_tulu.corpus.base import FileCorpus
-from mi_kh_tulu.corpus.blocks import LF, MOST_LINES, Block, LineError, check_utf8
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
+from mi_kh_tulu.corpus.choosing.pairs import FieldChoice, field_paths
 from mi_kh_tulu.corpus.chunks import Chunk, Fields, Kept, TextChunk
-from mi_kh_tulu.corpus.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.input_file import InputFile
-from mi_kh_tulu.corpus.json_items import items_after
-from mi_kh_tulu.corpus.json_layout import row_texts, sections_of, without_items
-from mi_kh_tulu.corpus.json_parser import JsonError, json_leaves
-from mi_kh_tulu.corpus.keys import KEY, with_keys
-from mi_kh_tulu.corpus.leaves import Leaves, gathered
-from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
-from mi_kh_tulu.corpus.scanning import count_of
-from mi_kh_tulu.corpus.texts import LONGEST_ROW, Wanted, text_rows, wanted_fields
+from mi_kh_tulu.corpus.json.items import items_after
+from mi_kh_tulu.corpus.json.layout import row_texts, sections_of, without_items
+from mi_kh_tulu.corpus.json.parser import JsonError, json_leaves
+from mi_kh_tulu.corpus.streams.blocks import LF, MOST_LINES, Block, LineError, check_utf8
+from mi_kh_tulu.corpus.streams.scanning import count_of
+from mi_kh_tulu.corpus.values.keys import KEY, with_keys
+from mi_kh_tulu.corpus.values.leaves import Leaves, gathered
+from mi_kh_tulu.corpus.values.texts import LONGEST_ROW, Wanted, text_rows, wanted_fields
 from mi_kh_tulu.rows import BATCH_BYTES, TextRows
 
 

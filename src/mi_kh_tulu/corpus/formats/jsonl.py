@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from mi_kh_tulu.arrays import Array, read_only
-from mi_kh_tulu.corpus.blocks import Block, line_offsets
+from mi_kh_tulu.corpus.cells.dialect import first_lines
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
+from mi_kh_tulu.corpus.choosing.pairs import FieldChoice, field_paths
 from mi_kh_tulu.corpus.chunks import Chunk, Fields
-from mi_kh_tulu.corpus.columns import HEAD_ROWS
-from mi_kh_tulu.corpus.dialect import first_lines
 from mi_kh_tulu.corpus.input_file import InputFile
-from mi_kh_tulu.corpus.json_parser import JsonError, json_leaves
-from mi_kh_tulu.corpus.keys import with_keys
-from mi_kh_tulu.corpus.leaves import Leaves
+from mi_kh_tulu.corpus.json.parser import JsonError, json_leaves
 from mi_kh_tulu.corpus.lines import LineCorpus
-from mi_kh_tulu.corpus.pairs import FieldChoice, field_paths
-from mi_kh_tulu.corpus.texts import LONGEST_ROW, Wanted, text_rows, wanted_fields
+from mi_kh_tulu.corpus.streams.blocks import Block, line_offsets
+from mi_kh_tulu.corpus.values.keys import with_keys
+from mi_kh_tulu.corpus.values.leaves import Leaves
+from mi_kh_tulu.corpus.values.texts import LONGEST_ROW, Wanted, text_rows, wanted_fields
 from mi_kh_tulu.rows import TextRows
 
 

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, read_only
-from mi_kh_tulu.corpus.blocks import CR, LF, Block
-from mi_kh_tulu.corpus.byte_range import ByteRange
+from mi_kh_tulu.corpus.choosing.columns import Choice
 from mi_kh_tulu.corpus.chunks import Chunk, Fields, Stored
-from mi_kh_tulu.corpus.columns import Choice
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves
 from mi_kh_tulu.corpus.lines import LineCorpus
-from mi_kh_tulu.corpus.texts import Wanted, text_rows, wanted_fields
+from mi_kh_tulu.corpus.streams.blocks import CR, LF, Block
+from mi_kh_tulu.corpus.streams.byte_range import ByteRange
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves
+from mi_kh_tulu.corpus.values.texts import Wanted, text_rows, wanted_fields
 from mi_kh_tulu.rows import MAX_LINE_BYTES, Row, Rows, TextRows
 
 

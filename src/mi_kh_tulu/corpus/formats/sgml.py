@@ -8,10 +8,10 @@ from typing import BinaryIO
 
 import numpy as np
 
+from mi_kh_tulu.corpus.choosing.pairs import FieldChoice
 from mi_kh_tulu.corpus.chunks import Kept
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves
-from mi_kh_tulu.corpus.pairs import FieldChoice
 from mi_kh_tulu.corpus.units import Unit, UnitCorpus
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves
 from mi_kh_tulu.errors import InputError
 
 _FLAGS = re.IGNORECASE | re.DOTALL

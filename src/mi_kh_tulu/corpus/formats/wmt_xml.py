@@ -7,10 +7,10 @@ from typing import Any, BinaryIO
 import numpy as np
 from lxml import etree
 
+from mi_kh_tulu.corpus.choosing.pairs import FieldChoice
 from mi_kh_tulu.corpus.chunks import Kept
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, dotted
-from mi_kh_tulu.corpus.pairs import FieldChoice
 from mi_kh_tulu.corpus.units import XML_SETTINGS, Unit, UnitCorpus
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves, dotted
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.text import language
 

@@ -12,12 +12,12 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.corpus.base import FileCorpus
+from mi_kh_tulu.corpus.cells.layout import PairLayout, TextLayout, pair_layout, rows_above
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.chunks import Chunk, Fields, Kept, TextChunk
-from mi_kh_tulu.corpus.columns import HEAD_ROWS
-from mi_kh_tulu.corpus.layout import PairLayout, TextLayout, pair_layout, rows_above
-from mi_kh_tulu.corpus.leaves import Leaves, strings_of
 from mi_kh_tulu.corpus.options import ALL_SHEETS
-from mi_kh_tulu.corpus.texts import text_rows
+from mi_kh_tulu.corpus.values.leaves import Leaves, strings_of
+from mi_kh_tulu.corpus.values.texts import text_rows
 from mi_kh_tulu.errors import InputError, unknown
 from mi_kh_tulu.rows import Rows, TextRows
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from statistics import median
 
-from mi_kh_tulu.corpus import names
 from mi_kh_tulu.corpus.options import ReadOptions
+from mi_kh_tulu.corpus.values import names
 from mi_kh_tulu.text import language
 
 Cells = Sequence[str]

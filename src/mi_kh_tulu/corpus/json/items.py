@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
-from mi_kh_tulu.corpus.json_strings import BACKSLASH, QUOTE, SLACK, as_words, is_plain
+from mi_kh_tulu.corpus.json.strings import BACKSLASH, QUOTE, SLACK, as_words, is_plain
 
 
 class Items(NamedTuple):

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mi_kh_tulu.corpus.columns import Choice
-from mi_kh_tulu.corpus.header import Cells, Header, filled_rows, find_header, is_name, usual_width
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, numbered
+from mi_kh_tulu.corpus.cells.header import Cells, Header, filled_rows, find_header, is_name, usual_width
+from mi_kh_tulu.corpus.choosing.columns import Choice
 from mi_kh_tulu.corpus.options import ReadOptions
-from mi_kh_tulu.corpus.texts import LINE, Wanted, wanted_fields
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves, numbered
+from mi_kh_tulu.corpus.values.texts import LINE, Wanted, wanted_fields
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import Row
 

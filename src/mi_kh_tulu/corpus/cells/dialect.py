@@ -5,12 +5,12 @@ import io
 from collections import Counter
 from typing import NamedTuple
 
-from mi_kh_tulu.corpus.columns import HEAD_ROWS
+from mi_kh_tulu.corpus.cells.header import is_header
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.formats.table import FORMAT_OF_SUFFIX, suffix_of
-from mi_kh_tulu.corpus.header import is_header
 from mi_kh_tulu.corpus.input_file import HEAD_BYTES, InputFile
 from mi_kh_tulu.corpus.options import LONG_DELIMITERS, ReadOptions
-from mi_kh_tulu.corpus.texts import MAX_TEXT_BYTES
+from mi_kh_tulu.corpus.values.texts import MAX_TEXT_BYTES
 
 _SEPARATORS = ",;\t|"
 _ENOUGH_LINES = 12

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.corpus.json_parser import json_leaves
-from mi_kh_tulu.corpus.keys import with_keys
-from mi_kh_tulu.corpus.leaves import Leaves, strings_of
+from mi_kh_tulu.corpus.json.parser import json_leaves
+from mi_kh_tulu.corpus.values.keys import with_keys
+from mi_kh_tulu.corpus.values.leaves import Leaves, strings_of
 
 # Not `ast` on the whole cell: pandas writes a list of records without commas.
 _STRING = r"""'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*\""""

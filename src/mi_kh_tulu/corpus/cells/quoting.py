@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
-from mi_kh_tulu.corpus.blocks import Block
-from mi_kh_tulu.corpus.records import BadQuoteError, Records, split
+from mi_kh_tulu.corpus.cells.records import BadQuoteError, Records, split
+from mi_kh_tulu.corpus.streams.blocks import Block
 
 
 def is_surely_quoted(start: bytes) -> bool:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from mi_kh_tulu.corpus import names as vocabulary
-from mi_kh_tulu.corpus.contents import TEXT, Content, content_of
-from mi_kh_tulu.corpus.leaves import numbered
+from mi_kh_tulu.corpus.choosing.contents import TEXT, Content, content_of
 from mi_kh_tulu.corpus.options import ReadOptions
+from mi_kh_tulu.corpus.values import names as vocabulary
+from mi_kh_tulu.corpus.values.leaves import numbered
 from mi_kh_tulu.errors import InputError, unknown
 from mi_kh_tulu.text import language, main_script, script_code
 

@@ -11,9 +11,9 @@ from functools import lru_cache
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.corpus import names
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves
-from mi_kh_tulu.corpus.shapes import CODE, NUMBER, PHRASE, WORD, shapes_of
+from mi_kh_tulu.corpus.values import names
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves
+from mi_kh_tulu.corpus.values.shapes import CODE, NUMBER, PHRASE, WORD, shapes_of
 from mi_kh_tulu.text import named_language
 
 _NEVER = NUMBER + 1

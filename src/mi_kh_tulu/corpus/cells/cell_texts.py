@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, string_parts, take
-from mi_kh_tulu.corpus.blocks import Block
+from mi_kh_tulu.corpus.cells.dialect import Dialect
+from mi_kh_tulu.corpus.cells.layout import TextLayout
+from mi_kh_tulu.corpus.cells.records import Doubt, Records
 from mi_kh_tulu.corpus.chunks import Fields
-from mi_kh_tulu.corpus.dialect import Dialect
-from mi_kh_tulu.corpus.layout import TextLayout
-from mi_kh_tulu.corpus.leaves import Leaves
-from mi_kh_tulu.corpus.records import Doubt, Records
-from mi_kh_tulu.corpus.texts import LINE, text_rows
+from mi_kh_tulu.corpus.streams.blocks import Block
+from mi_kh_tulu.corpus.values.leaves import Leaves
+from mi_kh_tulu.corpus.values.texts import LINE, text_rows
 from mi_kh_tulu.rows import TextRows
 
 _LONGEST_RUN = 6

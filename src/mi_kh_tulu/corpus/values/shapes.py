@@ -3,7 +3,7 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel
-from mi_kh_tulu.corpus.leaves import Leaves
+from mi_kh_tulu.corpus.values.leaves import Leaves
 
 # All but the first are ASCII, have three words at most, and do not end as a sentence does. A code holds a digit.
 OTHER, PHRASE, WORD, CODE, NUMBER = range(5)

@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.corpus.columns import HEAD_ROWS, Choice
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, dotted, gathered, numbered
+from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS, Choice
 from mi_kh_tulu.corpus.options import ReadOptions
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves, dotted, gathered, numbered
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import MAX_LINE_BYTES, Rows
 from mi_kh_tulu.text import language

@@ -6,8 +6,8 @@ Arrow's reader needs one schema for all rows, and refuses half an emoji and mixe
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, read_only, scratch, signed, unsigned
-from mi_kh_tulu.corpus.json_strings import BAD_ESCAPE, QUOTE, SLACK, as_words, copy_string
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, numbered
+from mi_kh_tulu.corpus.json.strings import BAD_ESCAPE, QUOTE, SLACK, as_words, copy_string
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves, numbered
 
 _MOST_DEPTH = 200
 _MOST_POSITIONS = 1000

@@ -8,10 +8,10 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, offsets_of, string_parts
 from mi_kh_tulu.corpus.chunks import Fields, first_names
-from mi_kh_tulu.corpus.embedded import with_embedded
-from mi_kh_tulu.corpus.labels import are_labels
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, dotted
-from mi_kh_tulu.corpus.scanning import places_of
+from mi_kh_tulu.corpus.streams.scanning import places_of
+from mi_kh_tulu.corpus.values.embedded import with_embedded
+from mi_kh_tulu.corpus.values.labels import are_labels
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves, dotted
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.rows import TextRows
 

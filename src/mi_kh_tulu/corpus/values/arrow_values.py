@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, read_only, string_parts
-from mi_kh_tulu.corpus.keys import with_keys
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, numbered, strings_of
-from mi_kh_tulu.corpus.scanning import is_utf8
+from mi_kh_tulu.corpus.streams.scanning import is_utf8
+from mi_kh_tulu.corpus.values.keys import with_keys
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves, numbered, strings_of
 from mi_kh_tulu.errors import InputError
 
 _SNIFFED_BYTES = 64

@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, read_only, string_parts
-from mi_kh_tulu.corpus.blocks import CR, LF, Block
-from mi_kh_tulu.corpus.leaves import Leaves, gathered
-from mi_kh_tulu.corpus.scanning import places_of
+from mi_kh_tulu.corpus.streams.blocks import CR, LF, Block
+from mi_kh_tulu.corpus.streams.scanning import places_of
+from mi_kh_tulu.corpus.values.leaves import Leaves, gathered
 from mi_kh_tulu.rows import MAX_LINE_BYTES
 
 QUOTE = 0x22

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from statistics import median
 
-from mi_kh_tulu.corpus import names
+from mi_kh_tulu.corpus.values import names
 
 SENTENCE_WORDS = 3
 _NUMBER_OR_ID = re.compile(r"[-+#(]?[\d.,:/ )e-]*\d[.)%]?|https?://\S+|(?a:[\w.:/#+-]*\d[\w.:/#+-]*)")

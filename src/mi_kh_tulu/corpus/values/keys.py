@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
-from mi_kh_tulu.corpus.leaves import FieldPath, Leaves, strings_of
-from mi_kh_tulu.corpus.names import is_identifier, is_known
+from mi_kh_tulu.corpus.values.leaves import FieldPath, Leaves, strings_of
+from mi_kh_tulu.corpus.values.names import is_identifier, is_known
 
 ANY_KEY, KEY = "*", "(key)"
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, read_only
-from mi_kh_tulu.corpus import names
-from mi_kh_tulu.corpus.json_items import items_after
-from mi_kh_tulu.corpus.json_parser import JsonError
+from mi_kh_tulu.corpus.json.items import items_after
+from mi_kh_tulu.corpus.json.parser import JsonError
+from mi_kh_tulu.corpus.values import names
 
 _MEMBER = re.compile(rb'\s*("(?:[^"\\]|\\.)*")\s*:\s*')
 _RECORDS = re.compile(rb"\[\s*\{")

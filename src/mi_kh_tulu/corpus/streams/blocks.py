@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, read_only
-from mi_kh_tulu.corpus.scanning import count_of, is_utf8, places_of
+from mi_kh_tulu.corpus.streams.scanning import count_of, is_utf8, places_of
 
 LF, CR = 0x0A, 0x0D
 MOST_LINES = 1 << 17

@@ -1,0 +1,1 @@
+"""Tables of cells: separators, quotes and headers."""

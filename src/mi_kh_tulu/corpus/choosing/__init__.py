@@ -1,0 +1,1 @@
+"""Which one or two columns hold the sentences."""

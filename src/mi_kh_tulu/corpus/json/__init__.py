@@ -1,0 +1,1 @@
+"""Parsing JSON, and finding the rows of a JSON file."""

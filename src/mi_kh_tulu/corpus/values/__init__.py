@@ -1,0 +1,1 @@
+"""Every value of a row, and which of them are texts."""
