@@ -112,8 +112,8 @@ def _sections_in(data: bytes, container: Container) -> list[Section]:
     inner = {
         place: _container(data, member.value) for place, member in enumerate(members) if data[member.value] in b"[{"
     }
-    for place, items in inner.items():
-        if (after := _after_space(data, _end_of(data, members[place].value, items))) != container.ends[place]:
+    for place, value in inner.items():
+        if (after := _after_space(data, _end_of(data, members[place].value, value))) != container.ends[place]:
             raise JsonError(0, after, "a comma is expected")
     columns = _columns(data, members, inner)
     sections = [Section([inner[n] for n in columns], [members[n].key for n in columns])] if columns else []
