@@ -10,7 +10,7 @@ from helpers import CORPORA, ROOT, card_table, log, recipe, require_corpora, tsv
 from loading import assert_loads_three_ways
 from workloads import lines_of
 
-from mi_kh_tulu import Policy, build, verify
+from mi_kh_tulu import Policy, build, check, verify
 from mi_kh_tulu.release.folder import LocalFolder
 
 REAL = {
@@ -113,7 +113,10 @@ def test_the_open_recipe_builds_from_a_mirror_verifies_and_loads(cli):
     assert (run.json["notes"], run.json["slips"]) == ([], [])
     assert all(run.json["sizes"][name]["test"] == 200 for name in ("en-mizo", "en-tulu"))
     assert not any("cross_leak" in removed["train"] for removed in run.json["removed"].values())
-    assert "largely word lists" in Path("out/README.md").read_text("utf-8")
+    card = Path("out/README.md").read_text("utf-8")
+    assert all(warning in card for warning in ("largely word lists", "Tatoeba test set"))
+    benchmarks = [*CORPORA.glob("ntrex/*"), *CORPORA.glob("tico19-en-hi/*")]
+    assert check("out", benchmarks).ok
     assert not any(config.terms.withheld for config in LocalFolder(Path("out")).manifest.configs.values())
     assert cli("verify", "out").status == 0
     assert_loads_three_ways(Path("out"))

@@ -67,6 +67,9 @@ def test_a_split_draws_around_outside_train_and_loses_no_row():
     result = build(recipe(sources=ROWS, split={"test": 10}, top={"outside_train": chats(ROWS[:65])}))
     assert result.sizes == {"en-tulu": {"train": 70, "test": 10}}
     assert set(tsv(TULU / "test.tsv")) < set(ROWS[65:])
+    for config in ({"split": {"test": 10}}, {}):
+        result = build(recipe(sources=ROWS, **config, top={"outside_train": "public.jsonl"}))
+        assert result.manifest.outside_train[0].rows == 65
 
 
 def test_a_kept_benchmark_stays_and_the_manifest_says_what_still_leaks():

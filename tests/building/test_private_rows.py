@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from helpers import log, pairs, recipe, snapshot, tsv, write
+from openpyxl import Workbook
 
 from mi_kh_tulu import InputError, build, erase, init, push, verify
 
@@ -167,6 +168,16 @@ def test_text_in_a_column_that_is_not_read_names_the_raw_file_and_erases_nothing
     before = recipe(train={"path": "t.tsv", "columns": [1, 2]}).read_bytes()
     result = cli("erase", "release.toml", PHONE, "--yes", "--json").json
     assert (result["erased"], result["raw_files"], Path("release.toml").read_bytes()) == (False, ["t.tsv"], before)
+
+
+@pytest.mark.parametrize("note", [f"by Asha, {PHONE}", PHONE])
+def test_a_workbook_that_has_the_text_on_another_sheet_is_named(note):
+    book = Workbook()
+    for row in ROWS[:5]:
+        book.active.append(row)
+    book.create_sheet("Contacts").append(["Asha", note])
+    book.save("t.xlsx")
+    assert erase(recipe(train={"path": "t.xlsx", "sheet": "Sheet"}), PHONE).raw_files == ["t.xlsx"]
 
 
 def test_a_text_that_would_match_every_row_is_refused():

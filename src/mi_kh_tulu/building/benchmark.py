@@ -118,6 +118,7 @@ class Benchmark:
         is_changed = bool(recorded) and inputs_changed(rows, self.record, self._previous.manifest, split)
         if (pin := next(iter(source.source.sha256), file.sha256)) != file.sha256:
             self.new_pins[pin] = file.sha256
+            self.notes.append(f"the `sha256` of {file.file} in the recipe is now that of the file")
             if not recorded and not self._renew:
                 self.objections.append(f"{file.file} is frozen, but it is not the file that its `sha256` names.")
         if released and not is_changed and (self._previous.manifest.configs[self._name].frozen or not self._renew):

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from mi_kh_tulu.building.benchmark_changes import BenchmarkChangeError
 from mi_kh_tulu.building.build import build
 from mi_kh_tulu.building.erasure import record_erased
 from mi_kh_tulu.building.private_rows import cells_of
@@ -13,10 +15,12 @@ from mi_kh_tulu.building.recipe import read_recipe, recipe_file
 from mi_kh_tulu.building.result import BuildResult
 from mi_kh_tulu.building.sources import SourceRows
 from mi_kh_tulu.building.text_search import FoundRow, TextSearch
+from mi_kh_tulu.corpus import ALL_SHEETS, InputFile, ReadOptions, open_files
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
 from mi_kh_tulu.release import INFOS, LOGS, MANIFEST, LocalFolder
 from mi_kh_tulu.remote import Fetcher
+from mi_kh_tulu.text import Forms
 
 
 @dataclass(frozen=True)
@@ -59,13 +63,21 @@ def _search_inputs(search: TextSearch, sources: list[SourceRows]) -> tuple[list[
         own = list(search.in_rows([source.rows]))
         found |= {(row.file, row.line, tuple(row.texts)): row for row in own}
         in_skipped = search.in_any([cell for finding in source.skipped for cell in cells_of(finding.row)])
+        is_aligned = len(source.paths) == 2
         for side, (file, path) in enumerate(zip(source.inputs, source.paths, strict=True)):
-            is_aligned = len(source.paths) == 2
-            in_rows = any(row.texts[side] in row.holding for row in own) if is_aligned else bool(own)
-            # The text may also be in a column that is not read.
-            if in_rows or (in_skipped and not is_aligned) or _file_holds(search, path):
+            in_rows = any(row.texts[side] in row.holding for row in own) if is_aligned else bool(own) or in_skipped
+            if in_rows or _file_holds(search, path) or _unread_cells_hold(search, path, file.file, source):
                 files[file.file] = None
     return list(found.values()), list(files)
+
+
+def _unread_cells_hold(search: TextSearch, path: Path, name: str, source: SourceRows) -> bool:
+    """In a workbook or a compressed file, other columns and sheets cannot be searched as plain text."""
+    options = ReadOptions(format=source.source.format, sheet=ALL_SHEETS if source.sheets else None)
+    with suppress(InputError):  # Without the recipe's options, such as `skip_lines`, the file may be unreadable.
+        chunks = open_files([InputFile(path, name)], options).text_chunks()
+        return any(search.among(Forms(chunk.rows.texts)).any() for chunk in chunks)
+    return False
 
 
 def _search_release(search: TextSearch, release: LocalFolder) -> Iterator[FoundRow]:
@@ -104,6 +116,7 @@ def _rebuild(recipe: Path, release: LocalFolder, mirror: PathLike | None) -> Bui
     try:
         return build(recipe, out=release.root, mirror=mirror)
     except InputError as error:
+        cause = error.description if isinstance(error, BenchmarkChangeError) else error
         raise InputError(
-            f"{recipe} now records the rows as erased, but the release holds them until a build succeeds: {error}"
+            f"{recipe} now records the rows as erased, but the release holds them until `build` succeeds: {cause}"
         ) from None

@@ -1,7 +1,7 @@
 """Benchmarks and training corpora that are not part of the release. They are streamed, and their text is never kept."""
 
 from bisect import bisect_right
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -47,12 +47,13 @@ class OutsideSource:
         return self._wanted(chunk.rows for chunk in self._corpus.text_chunks())
 
     def _wanted(self, parts: Iterable[AnyRows]) -> Iterator[AnyRows]:
-        self.record.rows = 0
+        count = 0
         for rows in parts:
             is_wanted = ~excluded_lines(self.source, rows.lines)
             for start, end in np.flatnonzero(np.diff(is_wanted, prepend=False, append=False)).reshape(-1, 2).tolist():
-                self.record.rows += end - start
+                count += end - start
                 yield rows[start:end]
+        self.record.rows = count
 
 
 class Outside:
@@ -103,6 +104,11 @@ class Outside:
             np.array([place for leaks in by_source for place in leaks[part]], np.int64) for part in range(len(parts))
         ]
 
+    def count_unread(self) -> None:
+        """The card gives the size of each corpus, even if there was no evaluation row to compare with it."""
+        for source in (source for source in self.train if not source.record.rows):
+            source.record.rows = sum(map(len, source.texts()))
+
     def _leaks(self, parts: Sequence[Rows]) -> Iterator[list[dict[int, Finding]]]:
         """For each corpus, in one pass over it: the leaks of each part, by their place in that part."""
         starts = offsets_of(np.array(list(map(len, parts)))).tolist()
@@ -110,8 +116,6 @@ class Outside:
         for source in self.train:
             by_part: list[dict[int, Finding]] = [{} for _ in parts]
             batches = (Batch(batch) for rows in source.texts() for batch in rows.batches())
-            if index is None:
-                deque(batches, maxlen=0)  # Its rows are counted all the same.
             for place, leak in find_leaks(index, batches).items() if index else ():
                 part = bisect_right(starts, place) - 1
                 by_part[part][place - starts[part]] = leak

@@ -93,6 +93,7 @@ def _separate(prepared: Prepared) -> None:
     drawn = [rows for rows in configs if rows.config.split and not rows.fixed]
     for together in [drawn] if recipe.cross_leak else [[rows] for rows in drawn]:
         prepared.notes += split_together(together, policy, recipe.seed, prepared.outside)
+    prepared.outside.count_unread()
     if policy.is_strict and recipe.cross_leak:
         drop_cross_leaks(configs, policy)
     for rows in configs:

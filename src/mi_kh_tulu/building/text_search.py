@@ -42,23 +42,23 @@ class TextSearch:
         else:
             self._pattern = "".join(f"\\x{{{ord(character):x}}}" for character in key)
 
-    def _among(self, texts: Forms) -> Array:
+    def among(self, texts: Forms) -> Array:
         found = pc.match_substring_regex(texts.key.to_arrow(), self._pattern)
         return np.asarray(found.to_numpy(zero_copy_only=False))
 
     def in_any(self, texts: Sequence[str]) -> bool:
-        return bool(texts) and bool(self._among(forms_of(texts)).any())
+        return bool(texts) and bool(self.among(forms_of(texts)).any())
 
     def in_rows(self, parts: Iterable[Rows]) -> Iterator[FoundRow]:
         for rows in (batch for part in parts for batch in part.batches()):
-            holds = np.stack([self._among(Forms(column)) for column in rows.columns], axis=1)
+            holds = np.stack([self.among(Forms(column)) for column in rows.columns], axis=1)
             found = np.flatnonzero(holds.any(axis=1))
             for row, cells in zip(rows.take(found).to_list(), holds[found], strict=True):
                 yield FoundRow(row.file, row.line, cells_of(row), list(compress(cells_of(row), cells)))
 
     def in_log(self, path: str, content: bytes) -> Iterator[FoundRow]:
         records = records_in(path, content)
-        holds = iter(self._among(forms_of([text for record in records for text in record.texts])).tolist())
+        holds = iter(self.among(forms_of([text for record in records for text in record.texts])).tolist())
         for line, texts in records:
             if holding := list(compress(texts, list(islice(holds, len(texts))))):
                 yield FoundRow(path, line, texts, holding)

@@ -1,6 +1,7 @@
 """Show a build, for `build` and `erase`."""
 
 import os
+import re
 from argparse import ArgumentParser
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,10 @@ def add_places(command: ArgumentParser) -> None:
     command.add_argument("--mirror", metavar="DIR", help="take sources from this folder, by their checksums")
 
 
+def with_short_addresses(text: str) -> str:
+    return re.sub(r"(https?://[^/\s]+/)(?:[^/\s,]+/){3,}([^/\s,]+/[^/\s,]+)", r"\1…/\2", text)
+
+
 def tell_notes(result: "BuildResult") -> None:
     withheld = [
         f"{name} is not redistributable, because {config.terms.withheld}"
@@ -23,7 +28,7 @@ def tell_notes(result: "BuildResult") -> None:
         if config.terms.withheld
     ]
     for note in (*result.notes, *result.slips, *result.unjudged, *withheld, *result.doubts):
-        tell(f"note: {note}")
+        tell(f"note: {with_short_addresses(str(note))}")
 
 
 def build_json(result: "BuildResult") -> dict[str, Any]:

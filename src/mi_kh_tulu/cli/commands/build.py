@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import mi_kh_tulu
 from mi_kh_tulu import building, quality
 from mi_kh_tulu.cli.arguments import add_report
-from mi_kh_tulu.cli.building import add_places, build_json, show_build, tell_notes
+from mi_kh_tulu.cli.building import add_places, build_json, show_build, tell_notes, with_short_addresses
 from mi_kh_tulu.cli.display import progress, show_json, tell
 from mi_kh_tulu.cli.reporting import save_report
 from mi_kh_tulu.errors import InputError
@@ -57,7 +57,7 @@ def _tell_inputs(result: "BuildResult", *, verbose: bool) -> None:
         alike[read.read_as, read.file if verbose else ""].append(read)
     for first, *others in alike.values():
         what = f" and {len(others)} more file(s)" if others else f": {first.rows:,} rows"
-        tell(f"Read {first.file}{what} ({first.read_as})")
+        tell(f"Read {with_short_addresses(first.file)}{what} ({first.read_as})")
 
 
 def _build(arguments: Namespace) -> "BuildResult":
