@@ -1,5 +1,6 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import os
 import re
 import shlex
@@ -10,10 +11,11 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, pairs, snapshot, tsv, write
+from helpers import ROOT, log, pairs, tsv, write
 
 from mi_kh_tulu.building import recipe
-from mi_kh_tulu.leaks.policy import CRITERIA
+from mi_kh_tulu.cli.main import COMMANDS
+from mi_kh_tulu.leaks import CRITERIA
 from mi_kh_tulu.release.published import REPO
 
 
@@ -21,15 +23,18 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
-def test_the_readmes_examples_run_in_a_clone_named_like_the_script(hub):
-    skip = shutil.ignore_patterns(".*", "build", "downloads", "__pycache__")
-    os.chdir(shutil.copytree(ROOT, "mi_kh_tulu_dataset", ignore=skip))
-    hub.add(
-        {path: content for path, content in snapshot(".").items() if path[0].isupper() and path.endswith(".tsv")}, REPO
-    )
-    test = tsv("TULU/ENG-TULU/test.tsv")
-    write("mine.tsv", [test[0], *pairs(9)])
-    write("output.txt", [target for _, target in test])
+def test_the_readmes_examples_run_in_a_clone_named_like_the_script(hub, sample):
+    clone = Path(shutil.copytree(sample, "mi_kh_tulu_dataset"))
+    for name in ("README.md", "mi_kh_tulu_dataset.py"):
+        shutil.copy(ROOT / name, clone)
+    os.chdir(clone)
+    rows = pairs(60)
+    paths = [f"TULU/ENG-TULU/{split}.tsv" for split in ("train", "val", "test")]
+    splits = zip(paths, (rows[:40], rows[40:45], rows[45:50]), strict=True)
+    hub.add({path: write("../split.tsv", part).read_bytes() for path, part in splits}, REPO)
+    chats = [{"messages": [{"role": "user", "content": f"Translate: {source}"}]} for source, _ in rows[49:]]
+    write("chat.jsonl", map(json.dumps, chats))
+    write("output.txt", [target for _, target in rows[45:50]])
 
     # `.ci/run` runs the set-up lines whole. Here they run without the parts that install, and without pytest.
     commands = [
@@ -40,15 +45,15 @@ def test_the_readmes_examples_run_in_a_clone_named_like_the_script(hub):
     for command in commands:
         run = subprocess.run(command, shell=True, capture_output=True, text=True, env=environment)
         assert run.returncode == (shlex.split(command)[1] == "check"), f"{command}\n{run.stderr}"
-    assert {shlex.split(command)[1] for command in commands} >= {"build", "init", "check", "clean", "score", "test"}
-    assert tsv("clean.tsv") == pairs(9)
+    assert {shlex.split(command)[1] for command in commands} >= {"build", "init", "check", "clean", "score", "push"}
+    assert (tsv(paths[2]), log("clean.jsonl")) == (rows[45:50], chats[1:])
     for block in blocks("README.md", "python"):
         exec(block, {})
 
 
-def test_the_python_example_of_the_manual():
-    (example,) = blocks("docs/commands.md", "python")
-    exec(example, {})
+def test_the_commands_page_lists_every_command():
+    page = (ROOT / "docs/commands.md").read_text("utf-8")
+    assert [command for command in COMMANDS if f"`{command}`" not in page] == []
 
 
 def test_the_recipe_page_has_a_valid_example_and_every_key():
@@ -68,5 +73,9 @@ def test_the_criteria_page_lists_every_criterion_in_order():
 
 @pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8"))
+    for link, anchor in links:
+        target = page.parent / link if link else page
+        assert target.exists(), link
+        headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE) if anchor else [""]
+        assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

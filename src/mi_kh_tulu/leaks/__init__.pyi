@@ -9,8 +9,6 @@ from .findings import CLEAN as CLEAN
 from .findings import Findings as Findings
 from .index import Index as Index
 from .index import Offenders as Offenders
-from .orientation import Orientation as Orientation
-from .orientation import ReversedColumnsError as ReversedColumnsError
 from .policy import Policy as Policy
 from .purge import Purge as Purge
 from .purge import purge as purge

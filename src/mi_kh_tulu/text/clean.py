@@ -16,12 +16,14 @@ _REPLACEMENTS: dict[int, str | None] = {
     **dict.fromkeys(map(ord, "“”„‟«»"), '"'),
     **dict.fromkeys([*range(0x2010, 0x2016), 0x2212], "-"),
 }
-# The look-behinds keep to whole numbers: not the end of 2019, 1,250, 3.5, H1 or COVID-19.
+# Both begin with the full stop, which is quick to seek in a long text, and look back from there. The look-behinds keep
+# to whole numbers of up to three digits: not the end of 2019, 1,250, 3.5, H1 or COVID-19.
+_WHOLE_NUMBER = r"(?<=(?<![A-Za-z\d])(?<!\d[.,])(?<![A-Za-z]-)[0-9]{%d}\. )"
 _SPLIT_DECIMAL = re.compile(
-    r"(?<![A-Za-z\d])(?<!\d[.,])(?<![A-Za-z]-)([0-9]{1,3}\.) "
-    r"(?=[0-9]+ ?(?:%|(?:percent|per cent|crore|lakh|million|billion)\b))"
+    r"\. (?=[0-9]+ ?(?:%|(?:percent|per cent|crore|lakh|million|billion)\b))"
+    f"(?:{'|'.join(_WHOLE_NUMBER % digits for digits in (1, 2, 3))})"
 )
-_SPLIT_DOMAIN = re.compile(r"(?<=[A-Za-z0-9])(\.) (?=(?:com|org|gov|edu)\b)")
+_SPLIT_DOMAIN = re.compile(r"\. (?=(?:com|org|gov|edu)\b)(?<=[A-Za-z0-9]\. )")
 _DOT, _ZERO, _NINE = np.array(list(b".09"), np.uint32)
 _COM, _ORG, _GOV, _EDU = (np.uint32(int.from_bytes(name)) for name in (b"com", b"org", b"gov", b"edu"))
 
@@ -46,7 +48,7 @@ def repair(normalised: Texts) -> Texts:
     if not len(rows):
         return normalised
     texts = normalised.take(rows).to_strings()
-    repaired = [_SPLIT_DOMAIN.sub(r"\1", _SPLIT_DECIMAL.sub(r"\1", text)) for text in texts]
+    repaired = [_SPLIT_DOMAIN.sub(".", _SPLIT_DECIMAL.sub(".", text)) for text in texts]
     return normalised if repaired == texts else normalised.replace(rows, Texts.from_strings(repaired))
 
 

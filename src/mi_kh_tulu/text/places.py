@@ -5,10 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, offsets_of
+from mi_kh_tulu.arrays import Array, offsets_of, ranges
 from mi_kh_tulu.text.fold import fold, is_sentence_end, letter_counts
 from mi_kh_tulu.text.spellings import fold_word, joins
 from mi_kh_tulu.text.texts import Texts
+
+_STEPS = 64, 1
+"""A long text is searched in pieces first, so that only a few of its letters are folded one by one."""
 
 
 @cache
@@ -22,22 +25,37 @@ def spans_before_folding(strings: Sequence[str], rows: Array, starts: Array, end
     A letter folds with its marks and apart from other letters, so counting letters on both sides finds the place.
     """
     texts = Texts.from_strings(strings)
-    clings = np.bincount(texts.points) > 0
-    clings[clings] = list(map(_clings, np.flatnonzero(clings).tolist()))
-    begins = np.append(~clings[texts.points], True)
-    begins[texts.starts] = True
-    bounds = np.flatnonzero(begins)
-    before = offsets_of(letter_counts(fold(Texts(texts.points, bounds[:-1], bounds[1:])).texts))
-    first, last = bounds.searchsorted(texts.starts[rows]), bounds.searchsorted(texts.ends[rows])
-
-    folded = fold(texts).texts
-    each = np.arange(folded.ends[-1])
-    letters, base = offsets_of(letter_counts(Texts(folded.points, each, each + 1))), folded.starts[rows]
-    starts, ends = (before[first] + letters[base + at] - letters[base] for at in (starts, ends))
-    starts = bounds[np.clip(before.searchsorted(starts, "right") - 1, first, last)] - texts.starts[rows]
-    ends = bounds[np.clip(before.searchsorted(ends, "left"), first, last)] - texts.starts[rows]
+    before, through = _letters_before(fold(texts).texts, np.tile(rows, 2), np.append(starts, ends)).reshape(2, -1)
+    # The first and the last letter of each span, as the number of letters before it.
+    around, letters = texts.take(np.tile(rows, 2)), np.append(before, through - 1)
+    for step in _STEPS:
+        around, letters = _narrowed(around, letters, step)
+    starts, ends = around.starts[: len(rows)] - texts.starts[rows], around.ends[len(rows) :] - texts.starts[rows]
     for span, (row, end) in enumerate(zip(rows.tolist(), ends.tolist(), strict=True)):
         while end < len(strings[row]) and is_sentence_end(strings[row][end]):
             end += 1
         ends[span] = end
     return starts, ends
+
+
+def _letters_before(folded: Texts, rows: Array, offsets: Array) -> Array:
+    marks = np.union1d(folded.starts[rows], folded.starts[rows] + offsets)
+    counts = offsets_of(letter_counts(Texts(folded.points, marks[:-1], marks[1:])))
+    return counts[marks.searchsorted(folded.starts[rows] + offsets)] - counts[marks.searchsorted(folded.starts[rows])]
+
+
+def _narrowed(spans: Texts, letters: Array, step: int) -> tuple[Texts, Array]:
+    """Within each span, the piece of about `step` code points that holds its letter, and the letters before it there."""
+    firsts, first_rows, owners = np.unique(spans.starts, return_index=True, return_inverse=True)
+    lasts = spans.ends[first_rows]
+    counts = np.maximum(-(-(lasts - firsts) // step), 1)
+    steps, piece_owners = ranges(np.zeros_like(counts), counts), np.repeat(np.arange(len(firsts)), counts)
+    cuts = firsts[piece_owners] + step * steps
+    points, which = np.unique(spans.points[cuts], return_inverse=True)
+    is_cut = (steps == 0) | ~np.array(list(map(_clings, points.tolist())))[which]
+    cuts, piece_owners = cuts[is_cut], piece_owners[is_cut]
+    pieces = Texts(spans.points, cuts, np.minimum(np.append(cuts[1:], lasts[-1]), lasts[piece_owners]))
+    before = offsets_of(letter_counts(fold(pieces.compacted()).texts))
+    first, last = piece_owners.searchsorted(owners), piece_owners.searchsorted(owners, "right") - 1
+    found = np.clip(before.searchsorted(before[first] + letters, "right") - 1, first, last)
+    return pieces.take(found), letters - (before[found] - before[first])
