@@ -47,7 +47,7 @@ def test_the_readmes_examples_run_in_a_clone_named_like_the_script(hub, sample):
         assert run.returncode == (shlex.split(command)[1] == "check"), f"{command}\n{run.stderr}"
     assert {shlex.split(command)[1] for command in commands} >= {"build", "init", "check", "clean", "score", "push"}
     assert (tsv(paths[2]), log("clean.jsonl")) == (rows[45:50], chats[1:])
-    for block in blocks("README.md", "python"):
+    for block in blocks(Path("README.md").absolute(), "python"):
         exec(block, {})
 
 
@@ -57,9 +57,9 @@ def test_the_commands_page_lists_every_command():
 
 
 def test_the_recipe_page_has_a_valid_example_and_every_key():
-    (example,) = blocks("docs/recipes.md", "toml")
+    example = blocks("docs/recipes.md", "toml")[0]
     assert len(recipe.Recipe.model_validate(tomllib.loads(example)).configs) == 2
-    page = (ROOT / "docs/recipes.md").read_text("utf-8")
+    page = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("recipes", "quality"))
     keys = {
         key for table in (recipe.Recipe, recipe.Config, recipe.Source, recipe.Filters) for key in table.model_fields
     }
