@@ -41,7 +41,10 @@ def choose_fields(name: str, table: Table, options: ReadOptions) -> FieldChoice:
 
 
 def arrow_rows(table: Table, choice: FieldChoice, name: str, lines: Array) -> Rows:
-    return choice.rows(arrow_leaves(table, name, lines), lines)
+    if choice.empty:
+        choice.watch_fields(arrow_leaves(table, name, lines))
+    columns = [choice.column(arrow_leaves(table, name, lines, path[0]), path, lines) for path in choice.picked]
+    return Rows.of(columns, name, lines)
 
 
 def object_chunk(items: Sequence[Any], name: str, lines: Array, options: ReadOptions) -> TextChunk:

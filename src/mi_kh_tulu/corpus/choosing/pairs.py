@@ -56,15 +56,19 @@ class FieldChoice(Choice):
 
     def rows(self, leaves: Leaves, lines: Array, *, unit: str = "row", needs_all: bool = False) -> Rows:
         """With `needs_all`, a record that lacks a chosen field is an error: its text may be under another name."""
+        self.watch_fields(leaves)
+        return Rows.of([self.column(leaves, path, lines, unit, needs_all) for path in self.picked], self.corpus, lines)
+
+    def watch_fields(self, leaves: Leaves) -> None:
         for path in field_paths(leaves)[:_MOST_FIELDS]:
             if path not in self._paths and len(self._paths) < _MOST_FIELDS:
                 self._paths.append(path)
                 self.add_column(_name(path))
         self.watch(lambda column: _sample(leaves, self._paths[column]))
-        columns = [self._column(leaves, path, lines, unit, needs_all) for path in self.picked]
-        return Rows.of(columns, self.corpus, lines)
 
-    def _column(self, leaves: Leaves, path: FieldPath, lines: Array, unit: str, needs_all: bool) -> pa.Array:
+    def column(
+        self, leaves: Leaves, path: FieldPath, lines: Array, unit: str = "row", needs_all: bool = False
+    ) -> pa.Array:
         values = leaves.where(leaves.by_field(path.__eq__))
         counts = np.bincount(values.rows, minlength=len(lines))
         faults = {

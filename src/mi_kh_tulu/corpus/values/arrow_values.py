@@ -19,14 +19,19 @@ _BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
 _LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType, pa.ListViewType, pa.LargeListViewType)
 
 
-def arrow_leaves(table: pa.Table | pa.RecordBatch, name: str, lines: Array) -> Leaves:
-    """Strings, bytes that are text, and numbers outside lists. Columns of other types have a path but no values."""
+def arrow_leaves(table: pa.Table | pa.RecordBatch, name: str, lines: Array, only: str | None = None) -> Leaves:
+    """Strings, bytes that are text, and numbers outside lists. Columns of other types have a path but no values.
+
+    `only` names the one column to read.
+    """
     parts: list[Leaves] = []
     for position, (label, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
-        start = 0
+        start, path = 0, (label.strip() or numbered(position),)
+        if only not in (None, *path):
+            continue
         for chunk in (column.chunks or [pa.nulls(0, column.type)]) if isinstance(column, pa.ChunkedArray) else [column]:
             try:
-                parts += _values(chunk, (label.strip() or numbered(position),), np.arange(len(chunk)) + start, False)
+                parts += _values(chunk, path, np.arange(len(chunk)) + start, False)
             except UnicodeError:
                 raise InputError(f"{name}, rows {lines[0]} to {lines[-1]}: a cell is not UTF-8 text") from None
             start += len(chunk)
