@@ -28,9 +28,12 @@ def test_a_file_that_build_did_not_write_stops_it(cli, path):
 def test_a_file_edited_by_hand_stays_its_editors_even_after_card():
     build(small_recipe())
     write(TRAIN, pairs(3, seed=9))
-    mi_kh_tulu.card("out")
-    with pytest.raises(InputError, match=r"train\.tsv was not written by `build`, or has been changed"):
+    edited = TRAIN.read_bytes()
+    with pytest.raises(InputError, match=r"train\.tsv has been changed"):
         build()
+    mi_kh_tulu.card("out")
+    build()
+    assert TRAIN.read_bytes() == edited
 
 
 def test_build_never_overwrites_or_deletes_its_inputs():

@@ -18,6 +18,8 @@ from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import SPLITS
 from mi_kh_tulu.rows import Row, Rows
 
+_SPARSE = 1 / 8  # Fewer rows than this are gathered first, since a scan pays for each batch.
+
 
 class ConfigRows:
     def __init__(self, name: str, config: Config, sources: Sequence[tuple[str, SourceRows]]) -> None:
@@ -64,6 +66,9 @@ class ConfigRows:
 
     def batches(self, positions: Array) -> Iterator[Rows]:
         """The rows at ascending `positions`, without copying them all at once."""
+        if len(positions) < len(self.all_rows) * _SPARSE:
+            yield from self.all_rows.take(positions).batches()
+            return
         start = 0
         for rows in self.all_rows.batches():
             first, last = np.searchsorted(positions, [start, start + len(rows)])
