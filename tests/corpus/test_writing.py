@@ -142,7 +142,7 @@ def test_pieces_are_together_the_whole(name, size):
         row for place, piece in enumerate(pieces) for row in numbered(piece, sum(p.line_count for p in pieces[:place]))
     ]
     assert (len(pieces) > 1, found) == (True, numbered(whole))
-    if whole.concatenates:
+    if whole.format != "parquet":
         assert b"".join(without(piece, MANY[9][0]) for piece in pieces) == without(whole, MANY[9][0])
 
 

@@ -33,8 +33,6 @@ class Reading:
 
 class Corpus(ABC):
     format = "memory"
-    concatenates = False
-    """Whether what its pieces write, joined in order, is what it would write."""
 
     def __init__(self, name: str, files: Sequence[InputFile], options: ReadOptions) -> None:
         self.name, self.files, self.options = name, files, options

@@ -20,8 +20,8 @@ class Stored(NamedTuple):
     """What comes first whichever rows are kept, such as a byte-order mark."""
 
     def write(self, positions: Array, output: BinaryIO) -> None:
-        offsets = self.offsets
-        data, kept = string_parts(gathered(read_only(self.data), offsets[positions], offsets[positions + 1]))
+        starts, ends = self.offsets[positions], self.offsets[positions + 1]
+        data, kept = string_parts(gathered(read_only(self.data), starts, ends))
         output.write(self.before)
         output.write(data[kept[0] : kept[-1]].data)
 

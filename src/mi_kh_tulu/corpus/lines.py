@@ -18,8 +18,6 @@ from mi_kh_tulu.rows import TextRows
 
 
 class LineCorpus(FileCorpus):
-    concatenates = True
-
     @abstractmethod
     def _parser(self) -> Callable[[Block, Array, Array], tuple[TextRows, Fields]]:
         """A function, which pickles, of a block, the offsets of its lines and their numbers."""

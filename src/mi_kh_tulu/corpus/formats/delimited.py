@@ -25,7 +25,6 @@ from mi_kh_tulu.rows import Rows, has_text
 
 
 class Delimited(FileCorpus):
-    concatenates = True
     _cell_reader: CellReader | None = None
     _header_line = 0
 
