@@ -3,6 +3,7 @@
 Usage: breadth.py [commands] [formats] [objects] [extremes] [cluster]
 """
 
+import logging
 import os
 import random
 import shutil
@@ -10,6 +11,7 @@ import sys
 import time
 from functools import cache, partial
 from itertools import islice
+from pathlib import Path
 
 from layouts import LAYOUTS
 from timing import COMMAND, heading, row, timed
@@ -173,19 +175,23 @@ def cluster():
         shutil.copy(saved(SIZES[1], "messages.jsonl"), folder / f"{number}.jsonl")
     large = FOLDER / "large.jsonl"
     large.write_bytes(b"".join(shard.read_bytes() for shard in folder.iterdir()))
-    heading(f"On Dask, {large.stat().st_size / 1e6:.0f} MB", "Workers", "Client with scheduler", "Its share")
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as dask:
-        processes, scheduler = [psutil.Process(w.pid) for w in dask.workers.values()], dask.scheduler_address
+    heading(f"On Dask, {large.stat().st_size / 1e6:.0f} MB", "Workers and scheduler", "Client", "Its share")
+    os.environ["PATH"] = f"{Path(COMMAND).parent}{os.pathsep}{os.environ['PATH']}"  # For the `dask` command.
+
+    def theirs():
+        return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True))
+
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.SubprocessCluster(n_workers=2, threads_per_worker=1, silence_logs=logging.ERROR, **where) as dask:
         jobs = {"check": index().check, "clean": lambda *given, **how: index().clean(*given, f"{fresh('out')}/", **how)}
         for job in jobs.values():
-            job(saved(SIZES[1], "shards"), scheduler=scheduler)
+            job(saved(SIZES[0], "shards"), scheduler=dask.scheduler_address)
         for name, job in jobs.items():
             for kind, train in (("16 shards", folder), ("one file", large)):
-                before = sum(sum(process.cpu_times()[:2]) for process in processes), time.process_time()
-                job(train, scheduler=scheduler)
-                theirs = sum(sum(process.cpu_times()[:2]) for process in processes) - before[0]
-                ours = time.process_time() - before[1]
-                row(f"`{name}`, {kind}", f"{theirs:.2f}", f"{ours:.2f}", f"{ours / (ours + theirs):.1%}")
+                before = theirs(), time.process_time()
+                job(train, scheduler=dask.scheduler_address)
+                client, others = time.process_time() - before[1], theirs() - before[0]
+                row(f"`{name}`, {kind}", f"{others:.2f}", f"{client:.2f}", f"{client / (client + others):.1%}")
 
 
 def commands():

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import sys
 from functools import partial
@@ -86,6 +87,13 @@ def test_what_workers_cannot_reach_is_sent(cli, cluster, command):
     # This file system is the client's own memory.
     fsspec.filesystem("memory").pipe("/only/here.tsv", Path("train.tsv").read_bytes())
     same_as_local(cli, cluster, command, "--train", "memory://only/here.tsv")
+
+
+def test_workers_open_addresses_and_archives(cli, cluster, hub):
+    hub.add({"a.parquet": Path(row_groups()).read_bytes(), "b.tsv": Path("train.tsv").read_bytes()})
+    web = f"{hub.url}/datasets/{hub.repo_id}/resolve/main/b.tsv"
+    trains = f"hf://datasets/{hub.repo_id}/*.parquet", web, shutil.make_archive("packed", "zip", shards())
+    same_as_local(cli, cluster, "clean", "--train", *trains)
 
 
 def test_a_workers_error_names_the_true_line(cli, cluster):

@@ -260,13 +260,13 @@ def test_many_small_files_keep_their_own_counts_and_a_short_output(cli):
     assert len((run.out + run.err).splitlines()) < 30
 
 
-def interrupted(at):
+def interrupted(at, train="data"):
     def progress(name, _):
         if name == at:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        clean("data", TEST, "out", log="log.jsonl", progress=progress)
+        clean(train, TEST, "out", log="log.jsonl", progress=progress)
 
 
 @pytest.fixture
@@ -283,6 +283,13 @@ def test_an_interrupted_clean_goes_on_from_its_finished_shards(shards):
     assert (result.resumed, Path("out/0.tsv").stat().st_ino, Path("out/3.tsv").stat().st_ino) == (4, *written)
     assert (snapshot("out"), log("log.jsonl")) == (snapshot("whole"), log("whole.jsonl"))
     assert (result.leaks, result.train, result.costliest) == (whole.leaks, whole.train, [(whole.leaks[0].match, 6)])
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar"])
+def test_so_does_that_of_an_archive(shards, kind):
+    shutil.make_archive("a", kind, "data")
+    interrupted(f"a.{kind}/3.tsv", f"a.{kind}")
+    assert clean(f"a.{kind}", TEST, "out", log="log.jsonl").resumed == 3
 
 
 @pytest.mark.parametrize("change", ["input", "test", "policy", "output"])

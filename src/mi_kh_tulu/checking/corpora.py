@@ -15,7 +15,7 @@ from mi_kh_tulu.checking.sources import Place, Source, Sources
 from mi_kh_tulu.corpus import VERBATIM, ArchiveError, InMemory, InputFile, open_files, paths_in
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.release import is_released_file
-from mi_kh_tulu.remote import Fetcher, is_remote, public_name
+from mi_kh_tulu.remote import Fetcher, public_name
 
 if TYPE_CHECKING:  # Listings need `fsspec`, which a plain file does not.
     from mi_kh_tulu.checking.listing import Entry, Listing
@@ -34,7 +34,7 @@ class Opener:
         self._found = Sources()
 
     def open(self, data: Any, *, downloads: bool = True) -> Sources:
-        """With `downloads`, a single file on the Hub or the web is fetched whole, which workers could not reach."""
+        """With `downloads`, a single file on the Hub goes to this machine's cache, which workers might not reach."""
         inputs = inputs_of(data)
         for number, given in enumerate(inputs, 1):
             config = given.config or self._config
@@ -54,7 +54,7 @@ class Opener:
     def _add_address(self, address: str, given: Input, downloads: bool) -> None:
         if "://" in address:
             parts = re.split(r",(?=\w+://)", address)
-            if downloads and all(map(_is_download, parts)):
+            if all(_is_web(part) or (downloads and _is_hub_file(part)) for part in parts):
                 self._add_files([InputFile(Fetcher().fetch(part), public_name(part)) for part in parts], given)
                 return
         else:
@@ -134,10 +134,12 @@ class Opener:
             raise InputError(f"{error}. If it is not a corpus, name the other files with a glob") from error
 
 
-def _is_download(address: str) -> bool:
-    if address.startswith(("http://", "https://")):
-        return True
-    return is_remote(address) and bool(re.fullmatch(r"hf://(?:[^*?[/]+/){3,}[^*?[/]+\.[A-Za-z]\w*", address))
+def _is_web(address: str) -> bool:
+    return address.startswith(("http://", "https://"))
+
+
+def _is_hub_file(address: str) -> bool:
+    return bool(re.fullmatch(r"hf://datasets/(?:[^*?[/]+/){2,}[^*?[/]+\.[A-Za-z]\w*", address))
 
 
 def _as_folder(archive: str) -> str:

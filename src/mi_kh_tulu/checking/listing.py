@@ -16,11 +16,12 @@ from typing import Any
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
+from fsspec.implementations.zip import ZipFileSystem
 from xopen import xopen
 
 from mi_kh_tulu.corpus import InputFile
 from mi_kh_tulu.errors import InputError
-from mi_kh_tulu.remote import public_name, without_password
+from mi_kh_tulu.remote import without_password
 
 _MAGIC = re.compile(r"[*?[]")
 _HIDDEN = re.compile(r"\..*|__MACOSX|__pycache__|_SUCCESS")
@@ -70,18 +71,17 @@ class Listing:
 
 def list_address(address: str) -> Listing | Entry:
     """All that a folder or glob holds, or the one file that the address names."""
-    is_web = address.startswith(("http://", "https://"))
-    name = public_name(address) if is_web else without_password(address)
+    name = without_password(address)
     with _naming(name):
         if "://" in address:
             filesystem, path = fsspec.url_to_fs(address)
             filesystem.invalidate_cache()
         else:
             filesystem, path = LocalFileSystem(), Path(os.path.abspath(Path(address).expanduser())).as_posix()  # noqa: PTH100
-        if _MAGIC.search(address) and not is_web and not filesystem.exists(path):
+        if _MAGIC.search(address) and not filesystem.exists(path):
             return _matches(filesystem, path, name)
         info = filesystem.info(path)
-        if is_web or not filesystem.isdir(path):
+        if not filesystem.isdir(path):
             return Entry(filesystem, path, name, posixpath.basename(path), info["size"])
         listing = Listing(filesystem, path.rstrip("/"), "" if name == "." else name)
         listing.add(info | {"name": path, "type": "directory"})
@@ -103,12 +103,19 @@ def _matches(filesystem: Any, path: str, name: str) -> Listing:
     return listing
 
 
+class _Zip(ZipFileSystem):  # type: ignore[misc]
+    def ukey(self, path: str) -> str:
+        """A member's version. `fsspec` gives another each time the archive is opened."""
+        info = self.info(path)
+        return f"{info['size']} {info['CRC']}"
+
+
 def list_archive(file: InputFile, kind: str, entry: Entry | None) -> Listing:
     """A zip is read in place. A tar has no index and may be compressed as a whole, so it is unpacked once."""
     with _naming(file.name):
         if kind == "zip":
             where = (entry.filesystem, entry.path) if entry else (LocalFileSystem(), str(file.path.absolute()))
-            listing = Listing(fsspec.filesystem("zip", fo=fsspec.core.OpenFile(*where)), "", file.name)
+            listing = Listing(_Zip(fo=fsspec.core.OpenFile(*where)), "", file.name)
         else:
             listing = Listing(LocalFileSystem(), Path(tempfile.mkdtemp()).as_posix(), file.name)
             weakref.finalize(listing, shutil.rmtree, listing.root, ignore_errors=True)
