@@ -49,7 +49,7 @@ def read_tests(sources: Sources) -> list[TestSet]:
         if lengths.any():
             rows = Rows.concat(parts)
             tests.append(TestSet(source.name, source.corpus, source.config, source.languages, rows, lengths, start))
-        elif source.may_be_empty:
+        elif source.is_listed:
             sources.passed_over[source.name] = "empty"
         else:
             raise source.corpus.empty()

@@ -175,7 +175,7 @@ class LeakIndex:
 
 
 def check(
-    train: Any, test: Any, *, config: str | None = None, policy: Policy | str = "strict", **how: Any
+    train: Any, test: Any, *, config: str | Sequence[str] | None = None, policy: Policy | str = "strict", **how: Any
 ) -> CheckResult:
     """`LeakIndex(test).check(train)` in one call."""
     return LeakIndex(test, config=config, policy=policy).check(train, **how)
@@ -186,7 +186,7 @@ def clean(
     test: Any,
     out: PathLike | None = None,
     *,
-    config: str | None = None,
+    config: str | Sequence[str] | None = None,
     policy: Policy | str = "strict",
     **how: Any,
 ) -> CleanResult:

@@ -1,6 +1,7 @@
 """Where `clean` writes each corpus."""
 
 import os
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ from mi_kh_tulu.checking.sources import Place, Sources
 from mi_kh_tulu.corpus import COMPRESSIONS, FORMAT_OF_SUFFIX, FORMATS, Corpus, paths_in, suffix_of
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, is_stream
+
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz")
+_FILE_SUFFIXES = (*FORMAT_OF_SUFFIX, ".txt", *_ARCHIVE_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -40,20 +44,14 @@ def outputs_for(trains: Sources, out: PathLike | None) -> Outputs:
     if "://" in str(out):
         raise InputError(f"{out}: `clean` writes to a local or mounted path")
     folder, paths = Path(out).expanduser(), paths_in(out)
-    names_folder = str(out).endswith(("/", os.sep)) or folder.is_dir()
-    if len(trains) == 1 and not trains.descriptions and not names_folder:
-        if fits(corpora[0], paths) and (
-            suffix_of(folder.name) or not trains.sources[0].may_be_empty or is_stream(folder)
-        ):
+    if not str(out).endswith(("/", os.sep)) and not folder.is_dir():
+        names_file = folder.exists() or is_stream(folder) or suffix_of(folder.name) in _FILE_SUFFIXES
+        is_one = len(trains) == 1 and not trains.descriptions
+        if is_one and (names_file or len(paths) > 1 or not trains.sources[0].is_listed):
+            _require_fit(corpora[0], paths)
             return Outputs([paths])
-        if folder.suffix or not trains.sources[0].may_be_empty:
-            example = ",".join(f"clean{_suffixes(file.name)}" for file in corpora[0].files)
-            raise InputError(
-                f"`clean` writes the format that it reads, so its output needs a name like {example}, "
-                "or a folder's name that ends in /"
-            )
-    if not names_folder and (folder.exists() or is_stream(folder) or suffix_of(folder.name) in _FILE_SUFFIXES):
-        raise InputError(f"{out} names a file, but there are several to write; name a folder, such as cleaned/")
+        if names_file:
+            raise InputError(f"{out} names a file, but there are several to write; name a folder, such as cleaned/")
     for read in trains.folders:
         if folder.resolve().is_relative_to(read.resolve()):
             raise InputError(f"{out} lies in {read}, so it would be taken for training data; name a folder outside it")
@@ -65,16 +63,20 @@ def outputs_for(trains: Sources, out: PathLike | None) -> Outputs:
     )
 
 
-_FILE_SUFFIXES = (*FORMAT_OF_SUFFIX, ".txt", ".zip", ".tar", ".tgz")
-
-
-def _suffixes(name: str) -> str:
-    return suffix_of(name) or ".txt"
+def _require_fit(corpus: Corpus, paths: Sequence[Path]) -> None:
+    if not fits(corpus, paths):
+        suffixes = [suffix_of(file.name) or f".{number}" for number, file in enumerate(corpus.files, 1)]
+        if len(suffixes) == 1:
+            suffixes = [FORMATS[corpus.format].suffixes[0]]
+        raise InputError(
+            "`clean` writes the format that it reads, so its output needs a name like "
+            f"{','.join(f'clean{suffix}' for suffix in suffixes)}, or a folder's name that ends in /"
+        )
 
 
 def _mirrored(places: Sequence[Place]) -> dict[Place, PurePosixPath]:
     """Each file's path in the output folder, under as few of its parent folders as tell it from the others."""
-    parents = {place.root: [part for part in place.root.split("/") if part and ":" not in part] for place in places}
+    parents = {place.root: _folders_of(place.root) for place in places}
     for place in places:
         if ".." in PurePosixPath(place.path).parts:
             raise InputError(f"{place.path} would lie outside the output folder")
@@ -90,6 +92,10 @@ def _mirrored(places: Sequence[Place]) -> dict[Place, PurePosixPath]:
     raise InputError(f"{twice.name} is given twice")
 
 
+def _folders_of(root: str) -> list[str]:
+    return [part for part in posixpath.normpath(root).split("/") if part not in ("", "..") and ":" not in part]
+
+
 def fits(corpus: Corpus, paths: Sequence[Path]) -> bool:
     """Whether files of these names would be read back in this corpus's format."""
     if len(paths) != len(corpus.files):
@@ -101,7 +107,7 @@ def fits(corpus: Corpus, paths: Sequence[Path]) -> bool:
     suffix = suffix_of(paths[0].name)
     if suffix == suffix_of(corpus.files[0].name) or suffix in FORMATS[corpus.format].suffixes:
         return True
-    return suffix not in (*FORMAT_OF_SUFFIX, ".zip", ".tar", ".tgz") and corpus.format in ("tsv", "text")
+    return suffix not in (*FORMAT_OF_SUFFIX, *_ARCHIVE_SUFFIXES) and corpus.format in ("tsv", "text")
 
 
 def write_without(

@@ -33,8 +33,8 @@ class Source:
         return self.corpus.name
 
     @property
-    def may_be_empty(self) -> bool:
-        """A folder may hold an empty shard, but a file that was named and has no text is a mistake."""
+    def is_listed(self) -> bool:
+        """Whether it was found in a folder. There it may be empty, which in a file that was named is a mistake."""
         return any(place.is_listed for place in self.places)
 
     @property

@@ -53,7 +53,7 @@ class Seen:
     def reading(self, source: Source) -> Reading:
         """For a whole corpus. Stops if it lacks text, or a column that was asked for."""
         if not self.rows:
-            if not source.may_be_empty:
+            if not source.is_listed:
                 raise source.corpus.empty()
             return Reading(source.name, "empty", 0)
         reading = source.corpus.reading(self.rows, fields=self.fields)
