@@ -91,20 +91,15 @@ def test_real_text_builds_verifies_and_loads(policy):
     assert_loads_three_ways(Path("out"))
 
 
-def test_real_gondi_has_no_leak_left_by_the_all_pairs_definitions(monkeypatch):
+def test_real_gondi_has_no_leak_left_by_the_all_pairs_definitions():
     require_corpora()
-    from rapidfuzz.distance import LCSseq
-
-    monkeypatch.setattr(plain, "lcs", LCSseq.similarity)
     build(real_recipe("strict"))
     train, test = (tsv(f"out/GONDI/HIN-GON/{split}.tsv") for split in ("train", "test"))
-    assert not any(plain.leak(row, train, Policy()) for row in test)
+    assert not any(plain.leak(row, train, policy) for row in test for policy in Policy().for_releases)
     for entry in log("out/decontamination/hi-gondi.test.jsonl"):
         if entry.get("matched_file", "").startswith("raw/hi-gondi.train"):
-            assert plain.leak((entry["source"], entry["target"]), train, Policy())[:2] == (
-                entry["criterion"],
-                entry["score"],
-            )
+            leaks = (plain.leak((entry["source"], entry["target"]), train, each) for each in Policy().for_releases)
+            assert next(filter(None, leaks))[:2] == (entry["criterion"], entry["score"])
 
 
 def test_the_open_recipe_builds_from_a_mirror_verifies_and_loads(cli):
