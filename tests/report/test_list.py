@@ -3,10 +3,12 @@
 import csv
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
-from helpers import pairs, write
+from helpers import CORPORA, pairs, require_corpora, write
 
 from mi_kh_tulu import check, write_report
+from mi_kh_tulu.text import Forms
 
 ROWS = pairs(170)
 
@@ -141,6 +143,21 @@ def test_search_finds_what_the_tool_treats_as_the_same(show):
         page.fill("#search", typed)
         found.append((lines(page), page.locator("article .row:first-of-type mark.hit").all_text_contents()))
     assert found == [([line], [hit]) for line, (_, _, hit) in enumerate(SPELLINGS, 1)]
+
+
+def test_a_typed_word_folds_as_the_product_folds_it(show):
+    require_corpora()
+    files = [
+        "oldi-seed/kas_Arab",
+        "ntrex/newstest2019-ref.kan.txt",
+        "ntrex/newstest2019-ref.hin.txt",
+        "gatitos/en_lus.tsv",
+    ]
+    text = " ".join((CORPORA / name).read_text("utf-8") for name in files)
+    words = sorted({word for word in text.split() if not any(map(str.isdigit, word))})
+    keys = Forms(pa.array(words, pa.large_string())).folded.to_strings()
+    unequal = "([words, keys]) => words.filter((word, at) => fold(word) !== fold(keys[at]))"
+    assert show(["Go."], ["Go."]).evaluate(unequal, [words, keys]) == []
 
 
 def test_search_keeps_apart_what_the_tool_keeps_apart(show):

@@ -32,7 +32,7 @@ def test_a_sentence_in_a_long_prompt_is_marked_where_it_stands(show):
     shown = page.locator("article .row").last.locator(".line").first
     assert shown.locator("small").inner_text() == "prompt"
     assert 'Translate "Are they Japanese?" for me' in shown.inner_text()
-    assert len(page.inner_text("article")) < 1000
+    assert len(page.inner_text("article")) < 600
 
 
 def test_a_leak_in_the_other_column_is_marked_there(show):
@@ -82,7 +82,7 @@ def test_a_score_just_under_one_does_not_read_as_one(show):
     long = " ".join(source for source, _ in pairs(30))
     page = show([(long + "x", "a")], [(long, "b")], policy="published")
     assert "score 0.999" in page.inner_text("article h3")
-    assert page.locator("#scores code").all_inner_texts() == ["0.99–1.00"]
+    assert page.locator("#scores code").all_inner_texts() == ["0.98–1.00"]
 
 
 def test_kashmiri_runs_right_to_left_even_after_a_latin_name(show):

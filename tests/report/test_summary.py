@@ -102,6 +102,8 @@ def test_clean_has_a_report(cli, leaky, show):
         "Matches held-out row test.tsv, line 1",
     ]
     assert page.locator("article").last.locator(".row").first.locator(".differs").count() == 1
+    page.click("#counts >> text=test.tsv:2")
+    assert page.locator("article .place").all_inner_texts() == ["my train.tsv, line 2", "test.tsv, line 2"]
     write_report(clean(ROWS[:30], ROWS[28:]), "report.html")
     assert show().inner_text("#count") == "1–2 of 2"
 
@@ -191,6 +193,24 @@ def test_a_private_row_has_no_text_in_the_page(cli, show):
     cli("build", small_recipe(train={"path": "raw.tsv", "exclude_rows": [[1, 1]]}), "--report", "report.html")
     assert "No text is shown" in show().locator("article", has_text="raw.tsv, line 1").inner_text()
     assert "Asha" not in Path("report.html").read_text("utf-8")
+
+
+def test_a_rebuild_marks_the_rows_of_the_kept_logs_and_says_what_changed(cli, show):
+    test = [ROWS[0], *ROWS[50:]]
+    for train in (ROWS[1:30], ROWS[1:33]):
+        reversed_copy = ("Something else", ROWS[0][0])
+        cli("build", recipe(train=[*train, reversed_copy], test=test), "--report", "report.html")
+    page = show()
+    assert table(page) == {"en-tulu: train": ["3", "0", "0"]}
+    assert page.locator("article mark.same").all_inner_texts() == [ROWS[0][0]] * 2
+
+
+def test_another_configs_text_stays_out_of_a_cross_leak(cli, sample, show):
+    cli("build", sample, "--report", "report.html")
+    page = show()
+    page.locator("#by-criterion .bar", has_text="cross_leak").first.click()
+    own, other = page.locator("article").first.locator(".row").all()
+    assert own.locator("mark.same").count() == 1 and "another licence" in other.inner_text()
 
 
 @pytest.mark.parametrize("command", ["build", "verify"])

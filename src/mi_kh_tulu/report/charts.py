@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mi_kh_tulu.report.model import Group
 
-_MOST_BANDS = 10
+_BAND_EDGES = (*range(0, 80, 10), *range(80, 104, 2))
+"""In percent. They are narrow from the default thresholds on, and a perfect score has the last band to itself."""
 _FEWEST_WORDS_SHOWN = 10
 
 
@@ -40,10 +42,10 @@ def score_bands(groups: Sequence[Group]) -> list[Band]:
     )
     if not percents:
         return []
-    step = next(step for step in (1, 2, 5, 10) if 100 - min(percents) <= step * _MOST_BANDS)
     return [
-        Band(low / 100, (low + step) / 100, sum(percents[percent] for percent in range(low, low + step)))
-        for low in range(min(percents) // step * step, max(percents) + 1, step)
+        Band(low / 100, high / 100, sum(percents[percent] for percent in range(low, high)))
+        for low, high in pairwise(_BAND_EDGES)
+        if low <= max(percents) and high > min(percents)
     ]
 
 

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from mi_kh_tulu.text import Forms, fold_table, undo
 
-_ENTITIES = [f"&{name};" for name in (*name2codepoint, "apos", "#34", "#39", "#91", "#93", "#124")]
-"""Those that a pasted line is likely to hold: HTML 4's and Moses's."""
+_ESCAPES = ["▁", *(f"&{name};" for name in (*name2codepoint, "apos", "#34", "#39", "#91", "#93", "#124"))]
+"""What tools leave in a line that a reader may paste: SentencePiece's mark, and HTML 4's and Moses's entities."""
 
 
 def fold_data(texts: list[str]) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def fold_data(texts: list[str]) -> dict[str, Any]:
     table = fold_table()
     return {
         "words": {word: key for word, key in zip(words, keys, strict=True) if key != word},
-        "entities": {entity: undo(entity) for entity in _ENTITIES},
+        "escapes": {escape: undo(escape) for escape in _ESCAPES},
         "characters": {key: value for key, value in table.items() if len(key) == 1},
         "sequences": [(key, value) for key, value in table.items() if len(key) > 1],
     }

@@ -29,11 +29,11 @@ class Step(NamedTuple):
 
 
 class Link(NamedTuple):
-    """A table cell that narrows the list to one group."""
+    """A table cell that narrows the list."""
 
     text: str
-    group: str
-    part: str = ""
+    view: dict[str, str]
+    """Values for the list's controls, by their ids."""
 
 
 class Table(NamedTuple):

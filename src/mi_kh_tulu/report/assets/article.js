@@ -1,6 +1,6 @@
 // One finding on the page. Corpus text gets there only as text nodes, never as markup.
 
-const [CONTEXT, LONGEST_PLAIN] = [80, 400];
+const [CONTEXT, LONGEST_UNMARKED] = [80, 500];
 const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 const ROLES = { train: "Training row", validation: "Validation row", test: "Test row" };
 const [PLAIN, SAME, DIFFERS, HIT] = [0, 1, 2, 3];
@@ -14,14 +14,17 @@ function element(tag, className, ...children) {
 
 // By most letters rather than the first, since a Kashmiri sentence may open with a Latin name.
 function direction(text) {
-  const all = text.match(/\p{L}/gu) ?? [];
-  return 2 * all.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > all.length ? "rtl" : "ltr";
+  const found = text.match(/\p{L}/gu) ?? [];
+  return 2 * found.filter((letter) => RIGHT_TO_LEFT.test(letter)).length > found.length ? "rtl" : "ltr";
 }
 
-function shortened(text) {
+// A long unmarked run keeps only the ends that touch a mark, cut between words if it has any.
+function shortened(text, followsMark, precedesMark) {
   const characters = [...text];
-  if (characters.length <= LONGEST_PLAIN) return [text];
-  return [characters.slice(0, CONTEXT).join(""), element("span", "cut", " … "), characters.slice(-CONTEXT).join("")];
+  if (characters.length <= (followsMark || precedesMark ? 3 * CONTEXT : LONGEST_UNMARKED)) return [text];
+  const head = characters.slice(0, followsMark ? CONTEXT : LONGEST_UNMARKED).join("").replace(/\s\S{0,20}$/, "");
+  const tail = characters.slice(-CONTEXT).join("").replace(/^\S{0,20}\s/, "");
+  return [followsMark || !precedesMark ? head : "", element("span", "cut", " … "), precedesMark ? tail : ""];
 }
 
 function paragraph({ text, before = "", after = "", same = [], differs = [] }, query) {
@@ -35,7 +38,7 @@ function paragraph({ text, before = "", after = "", same = [], differs = [] }, q
     while (styles[end] === styles[start]) end++;
     const run = whole.slice(start, end);
     const className = { [SAME]: "same", [DIFFERS]: "differs", [HIT]: "hit" }[styles[start]];
-    node.append(...(styles[start] === PLAIN || !run.trim() ? shortened(run) : [element("mark", className, run)]));
+    node.append(...(styles[start] === PLAIN || !run.trim() ? shortened(run, start > 0, end < whole.length) : [element("mark", className, run)]));
   }
   node.dir = direction(text);
   return node;
@@ -58,7 +61,7 @@ function withStretches(cells, stretches) {
     const start = holder.indexOf(before + text + after) + before.length;
     return { label: field, before: holder.slice(0, start), text, after: holder.slice(start + text.length) };
   });
-  const others = rest.filter(Boolean).map((text) => ({ label: "beside it", text }));
+  const others = rest.filter(Boolean).map((text) => ({ label: "other text", text }));
   return { excerpts, lines: stretches[0].side ? [...others, ...excerpts] : [...excerpts, ...others] };
 }
 
@@ -70,8 +73,9 @@ function markedLines(finding) {
   const { excerpts, lines } = stretches.length ? withStretches(cells[1], stretches) : { lines: other };
   matchingSides(finding).forEach((side, at) => {
     const pair = [own[side], excerpts?.[at] ?? counterpart(own[side], other, side)];
-    // A private row has no text to compare with.
-    const marks = pair.every((line) => line?.text) ? COMPARISONS[reason.marking](pair.map((line) => line.text)) : [];
+    // If one row's text is withheld, only a stretch says where the match is.
+    const withheld = [{}, { same: excerpts ? all(excerpts[at].text) : [] }];
+    const marks = pair.every((line) => line?.text) ? COMPARISONS[reason.marking](pair.map((line) => line.text)) : withheld;
     pair.forEach((line, at) => line && Object.assign(line, { matches: true }, marks[at]));
   });
   return [own, lines];
@@ -84,7 +88,8 @@ function rowView(title, row, lines, query) {
   const views = lines.map((line) =>
     element("div", hasMatch && !line.matches ? "line aside" : "line", element("small", "", line.label), paragraph(line, query)),
   );
-  const body = hasText ? views : [element("p", "absent", "No text is shown for this row.")];
+  const why = row.cells.length ? "the row is blank or private" : "it may be private, or under another licence";
+  const body = hasText ? views : [element("p", "absent", `No text is shown: ${why}.`)];
   return element("div", "row", element("h4", "", element("b", "", title), " ", place), ...body);
 }
 

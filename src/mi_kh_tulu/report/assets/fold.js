@@ -2,6 +2,7 @@
 
 const foldedWords = new Map(Object.entries(data.fold.words));
 const foldedCharacters = new Map(Object.entries(data.fold.characters));
+const ESCAPE = new RegExp(Object.keys(data.fold.escapes).join("|"), "g");
 
 function cached(compute) {
   const known = new Map();
@@ -13,7 +14,7 @@ function cached(compute) {
 
 function byTable(text) {
   let key = "";
-  const unescaped = text.replace(/&#?\w+;/g, (entity) => data.fold.entities[entity] ?? entity);
+  const unescaped = text.replace(ESCAPE, (escape) => data.fold.escapes[escape]);
   for (const character of unescaped.normalize("NFKD")) key += foldedCharacters.get(character) ?? character;
   key = key.normalize("NFC");
   for (const [sequence, joined] of data.fold.sequences) if (key.includes(sequence)) key = key.replaceAll(sequence, joined);

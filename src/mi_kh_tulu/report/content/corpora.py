@@ -47,7 +47,9 @@ def of_clean(result: CleanResult, commands: Commands) -> Content:
     listed = {group.name for group in content.groups}
     by_train = [[_link(r.name, r.name in listed), r.rows, result.by_train_file[r.name]] for r in result.train]
     by_test = [[read.name, read.rows, result.by_test_file[read.name]] for read in result.test]
-    costliest = [[row.source or row.target or "", f"{row.file}:{row.line}", cost] for row, cost in result.costliest]
+    costliest = [
+        [row.source or row.target or "", _search(f"{row.file}:{row.line}"), cost] for row, cost in result.costliest
+    ]
     content.tables = [
         Table("By training file", ["File", "Rows", "Dropped"], by_train),
         Table("By test file", ["File", "Rows", "Training rows dropped"], by_test),
@@ -88,7 +90,11 @@ def _kinds(result: CheckResult | CleanResult) -> str:
 
 
 def _link(file: str, listed_rows: int) -> Link | str:
-    return Link(file, file) if listed_rows else file
+    return Link(file, {"group": file}) if listed_rows else file
+
+
+def _search(place: str) -> Link:
+    return Link(place, {"search": place})
 
 
 def _named(readings: Sequence[Reading]) -> str:

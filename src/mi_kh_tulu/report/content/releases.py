@@ -119,7 +119,7 @@ def _overlap(audit: Audit) -> list[str]:
 
 def _link(group: Group) -> Link | str:
     text = f"{group.name}: {group.part}"
-    return Link(text, group.name, group.part) if group.findings else text
+    return Link(text, {"group": group.name, "part": group.part}) if group.findings else text
 
 
 def _totals(groups: Iterable[Group]) -> Counter[Reason]:
