@@ -1,6 +1,7 @@
 """Every command, Python function and input format, at two sizes ten times apart. Prints Markdown tables.
 
 Usage: breadth.py [commands] [formats] [objects] [extremes] [cluster]
+By default, all but `cluster`.
 """
 
 import logging
@@ -21,7 +22,19 @@ SIZES = (5_000, 50_000)
 SHAPE = "news"
 FOLDER = WORK / "breadth"
 # These go through the same code as a layout that is timed.
-UNTIMED = ("reversed.tsv", "plain.csv", "sharegpt.jsonl", "dpo.jsonl", "alpaca.jsonl", "sentences.jsonl", "array.json")
+UNTIMED = (
+    "reversed.tsv",
+    "plain.csv",
+    "sharegpt.jsonl",
+    "dpo.jsonl",
+    "alpaca.jsonl",
+    "sentences.jsonl",
+    "array.json",
+    "plain.tsv.zst",
+    "translation.jsonl",
+    "translation.parquet",
+    "aligned-folder",
+)
 
 
 @cache
@@ -276,6 +289,7 @@ def commands():
 
 
 if __name__ == "__main__":
+    os.environ.update(HF_HUB_DISABLE_PROGRESS_BARS="1", HF_DATASETS_DISABLE_PROGRESS_BARS="1")
     print(f"Seconds for {SIZES[0]:,} / {SIZES[1]:,} training rows.")
     parts = (
         commands,
@@ -285,5 +299,5 @@ if __name__ == "__main__":
         cluster,
     )  # The first sets the Hub's address, which is read on import.
     for part in parts:
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+        if part.__name__ in sys.argv[1:] or (not sys.argv[1:] and part is not cluster):
             part()
