@@ -63,7 +63,7 @@ def test_the_recipe_page_has_a_valid_example_and_every_key():
     keys = {
         key for table in (recipe.Recipe, recipe.Config, recipe.Source, recipe.Filters) for key in table.model_fields
     }
-    assert {key for key in keys if not re.search(rf"`{key}\b", page)} == set()
+    assert {key for key in keys if not re.search(rf"[`[]{key}\b", page)} == set()
 
 
 def test_the_criteria_page_lists_every_criterion_in_order():

@@ -101,6 +101,11 @@ class TextRows:
         return (self[span] for span in _spans(string_parts(self.texts)[1][self.offsets]))
 
 
+def pieces(strings: pa.Array) -> list[pa.Array]:
+    """At least one piece, of about `BATCH_BYTES` each."""
+    return [strings[span] for span in _spans(string_parts(strings)[1])] or [strings]
+
+
 def _spans(byte_offsets: Array) -> Iterator[slice]:
     sizes = (byte_offsets - byte_offsets[0] + _BYTES_PER_ROW * np.arange(len(byte_offsets)))[:-1]
     cuts = np.flatnonzero(np.diff(sizes // BATCH_BYTES, prepend=-1)).tolist()

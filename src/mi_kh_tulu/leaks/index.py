@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.leaks.batch import Batch
@@ -51,6 +52,7 @@ class Index:
             rule = Rule(needles, twins, policy.criteria.index(twins[0]), np.concatenate(groups) if groups else None)
             if len(rule.owners.rows):
                 rules.append(rule)
+            pa.default_memory_pool().release_unused()
             if twins[0].unit != "text" and twins[0].side is not None:
                 self.too_short[rule.owners.rows] = False
         self._pooled = next((rule for rule in rules if isinstance(rule.matcher, NgramMatcher)), None)

@@ -22,7 +22,7 @@ class Limits(NamedTuple):
 
     @classmethod
     def of(cls, needles: Needles) -> Self:
-        keys, policy = needles.forms.key, needles.policy
+        keys, policy = needles.spelled("key").texts, needles.policy
         points = keys.lengths.max(initial=0) * (2 - policy.near) / policy.near
         return cls(int(points) + _MARGIN, int(keys.token_counts.max(initial=0) / policy.jaccard) + _MARGIN)
 

@@ -10,8 +10,9 @@ from mi_kh_tulu.arrays import Array, offsets_of, ranges
 from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.rows import Row
-from mi_kh_tulu.text import ABSENT, Forms, Lexicon, Texts, are_unspaced, undone
+from mi_kh_tulu.leaks.spelled import Spelled
+from mi_kh_tulu.rows import Row, pieces
+from mi_kh_tulu.text import ABSENT, Texts, are_unspaced, undone
 
 T = TypeVar("T")
 
@@ -56,8 +57,8 @@ class Owners:
     def __init__(self, ids: Array, rows: Array, sides: Array, count: int) -> None:
         present = np.flatnonzero(ids != ABSENT)
         order = present[np.lexsort((rows[present], sides[present], ids[present]))]
-        self.ids, self.rows, self.sides, self.count = ids[order], rows[order], sides[order], count
-        self.offsets = offsets_of(np.bincount(self.ids, minlength=count))
+        self.ids, self.rows, self.sides, self.count = ids[order].astype(np.int32), rows[order], sides[order], count
+        self.offsets = offsets_of(np.bincount(self.ids, minlength=count)).astype(np.int32)
 
     def of(self, ids: Array) -> tuple[Array, Array]:
         """Every owner of these numbers, and for each the place in `ids` that it owns."""
@@ -82,26 +83,31 @@ class Needles(Shared):
             width = len(batch.columns.columns)
             for side, column in list(batch.column_of_side.items())[: width if policy.is_strict else None]:
                 columns.append(batch.columns.columns[column])
-                rows.append(np.arange(start, start + len(batch.rows)))
+                rows.append(np.arange(start, start + len(batch.rows), dtype=np.int32))
                 sides.append(np.full(len(batch.rows), side, np.int8))
                 is_pair.append(np.full(len(batch.rows), width == 2))
             start += len(batch.rows)
-        texts = Texts.from_arrow(pa.concat_arrays(columns))
-        entries = np.arange(len(texts))
-        if policy.is_strict:
-            changed, readings = undone(texts)
-            texts, entries = texts.extended(readings), np.concatenate([entries, changed])
-        lexicon = Lexicon(texts)
-        present = np.flatnonzero(lexicon.ids != ABSENT)
-        self.ids, self.forms, self.count = lexicon.ids[present], Forms(lexicon.entries), len(lexicon)
-        self.rows, self.sides, self.in_pair = (np.concatenate(x)[entries[present]] for x in (rows, sides, is_pair))
+        parts = [piece for column in columns for piece in pieces(column)]
+        starts, entries = offsets_of(np.array(list(map(len, parts)))), [np.arange(sum(map(len, parts)))]
+        for start, piece in zip(starts, parts.copy() if policy.is_strict else (), strict=False):
+            changed, readings = undone(Texts.from_arrow(piece))
+            parts.append(readings.to_arrow())
+            entries.append(changed + start)
+        encoded = pa.chunked_array(parts).dictionary_encode().combine_chunks()
+        self.ids, self._strings = np.from_dlpack(encoded.indices), encoded.dictionary
+        self.count, entry = len(self._strings), np.concatenate(entries)
+        self.rows, self.sides, self.in_pair = (np.concatenate(values)[entry] for values in (rows, sides, is_pair))
+
+    def spelled(self, form: str) -> Spelled:
+        return self.once(Needles._spell, form)
+
+    def _spell(self, form: str) -> Spelled:
+        return Spelled.of(self._strings, form)
 
     def long_enough(self, criterion: Criterion) -> Array:
         """Which needles the criterion can seek."""
-        texts = self.forms.named(criterion.form)
-        wanted = texts.lengths >= max(criterion.min_letters, 1)
-        if criterion.min_words:
-            wanted &= self.forms.words(criterion.form).counts >= criterion.min_words
+        texts, _, _ = spelled = self.spelled(criterion.form)
+        wanted = (texts.lengths >= max(criterion.min_letters, 1)) & (spelled.word_counts >= criterion.min_words)
         return wanted & ~are_unspaced(texts) if criterion.needs_spaces else wanted
 
     def sought(self, twins: Sequence[Criterion]) -> Array:

@@ -16,7 +16,7 @@ class Lexicon:
 
     def __init__(self, texts: Texts) -> None:
         self.ids, room, done, count = np.empty(len(texts), np.int32), _FIRST_ROOM, 0, 0
-        starts, ends = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts) + 1, np.int64)
+        starts, ends = (np.zeros(len(texts) + 1, texts.starts.dtype) for _ in range(2))
         while True:  # Words repeat so much that a table with room for all would be far too large.
             room = min(room, len(texts))
             size = (3 * room // 2).bit_length()

@@ -12,9 +12,9 @@ from mi_kh_tulu.arrays import Array, kernel, offsets_of
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer, to_beat
 from mi_kh_tulu.leaks.matchers.runs import SHORT_RUN, Runs
-from mi_kh_tulu.leaks.matchers.vocabulary import Members
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
+from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.text import Parts, same
 
 

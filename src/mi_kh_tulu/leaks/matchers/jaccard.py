@@ -13,9 +13,10 @@ from mi_kh_tulu.arrays import Array, kernel, offsets_of, ranges, scratch, unsign
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search
 from mi_kh_tulu.leaks.matchers.overlap import Measure, Overlaps
-from mi_kh_tulu.leaks.matchers.vocabulary import Members, Vocabulary, distinct
+from mi_kh_tulu.leaks.matchers.vocabulary import Vocabulary, distinct
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
+from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.vectors import count_bits
 
 _BUCKETS_PER_WORD = 16

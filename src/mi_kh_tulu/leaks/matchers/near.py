@@ -49,7 +49,7 @@ class NearMatcher(Matcher):
     def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
         super().__init__(needles, twins)
         self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
-        self._texts = needles.forms.named(twins[0].form)
+        self._texts = needles.spelled(twins[0].form).texts
         self._tiles = tiled(self._texts, np.flatnonzero(np.diff(self.owners.offsets)))
         # For each length of a unit that can match at all, the first needle that is not too short for it.
         numerator, denominator = self._ratio

@@ -29,7 +29,7 @@ class _Sieve(NamedTuple):
 
 
 def _distinct(needles: Needles, form: str) -> Lexicon:
-    return Lexicon(needles.forms.named(form))
+    return Lexicon(needles.spelled(form).texts)
 
 
 class Occurrences:
@@ -37,10 +37,10 @@ class Occurrences:
 
     def __init__(self, needles: Needles, form: str, unit: str, min_words: int) -> None:
         self._form, self._unit, self._lexicon = form, unit, needles.once(_distinct, form)
-        self.ids, self.count = self._lexicon.ids[needles.ids].astype(np.int64), len(self._lexicon)
+        self.ids, self.count = self._lexicon.ids[needles.ids], len(self._lexicon)
         """For each entry."""
-        sought = needles.forms.named(form)
-        sought = sought.only(needles.forms.words(form).counts >= min_words) if min_words else sought
+        sought = needles.spelled(form).texts
+        sought = sought.only(needles.spelled(form).word_counts >= min_words) if min_words else sought
         lengths = sought.lengths[sought.lengths > 0]
         self._sieve = _Sieve(
             empty_sieve(4 * len(lengths)),

@@ -10,7 +10,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
 from mi_kh_tulu.leaks.matchers.base import Search, is_settled, offer, to_beat
-from mi_kh_tulu.leaks.matchers.vocabulary import Members
+from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.text import ABSENT, Parts, Texts, same
 
 

@@ -9,9 +9,9 @@ from mi_kh_tulu.arrays import Array, kernel, offsets_of
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer
 from mi_kh_tulu.leaks.matchers.runs import SHORT_RUN, Runs
-from mi_kh_tulu.leaks.matchers.vocabulary import Members
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
+from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.text import ABSENT
 
 
@@ -29,8 +29,8 @@ class PartMatcher(Matcher):
         super().__init__(needles, twins)
         self.owners, self._runs = needles.owners(twins), needles.once(Runs, twins[0].form, SHORT_RUN)
         ids = self._runs.members.ids
-        places = Members(np.argsort(ids, kind="stable").astype(np.int32), offsets_of(np.bincount(ids)))
-        lengths = needles.forms.named(twins[0].form).only(np.diff(self.owners.offsets) > 0).lengths
+        places = Members(np.argsort(ids, kind="stable").astype(np.int32), offsets_of(np.bincount(ids)).astype(np.int32))
+        lengths = needles.spelled(twins[0].form).texts.only(np.diff(self.owners.offsets) > 0).lengths
         self._index = _Index(self._runs.members, places, lengths, twins[0].min_words)
 
     def match(self, reference: Reference, goal: Goal) -> Hits:

@@ -9,9 +9,9 @@ from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search
 from mi_kh_tulu.leaks.matchers.overlap import Measure, Overlaps
 from mi_kh_tulu.leaks.matchers.runs import Runs
-from mi_kh_tulu.leaks.matchers.vocabulary import Members
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
+from mi_kh_tulu.leaks.spelled import Members
 
 
 class PassageMatcher(Matcher):

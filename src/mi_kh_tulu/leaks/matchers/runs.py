@@ -3,9 +3,10 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, offsets_of, ranges, scratch, unsigned
-from mi_kh_tulu.leaks.matchers.vocabulary import Members, Vocabulary
+from mi_kh_tulu.leaks.matchers.vocabulary import Vocabulary
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference, Units
+from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.text import MIX, Lexicon, Texts, admit, empty_sieve, passes
 
 SHORT_RUN = 4
@@ -19,7 +20,7 @@ class Runs:
         self.vocabulary, self.length = needles.once(Vocabulary, form), length
         ids, offsets = self.vocabulary.members
         counts = np.maximum(np.diff(offsets) - length + 1, 0)
-        self.lexicon = Lexicon(self._spans(ids, ranges(offsets[:-1], counts)))
+        self.lexicon = Lexicon(self._spans(ids, _first_words(offsets, counts)))
         self.members, self._sieve = Members(self.lexicon.ids, offsets_of(counts)), empty_sieve(2 * len(self.lexicon))
         _admit_all(Members(self.vocabulary.hashes[ids], offsets), length, self._sieve)
 
@@ -44,6 +45,13 @@ class Runs:
         word_ids = self.lexicon.entries.points[self.lexicon.entries.starts[runs, None] + np.arange(self.length)]
         words = self.vocabulary.lexicon.entries.take(word_ids.ravel()).to_strings()
         return [" ".join(words[start : start + self.length]) for start in range(0, len(words), self.length)]
+
+
+def _first_words(offsets: Array, counts: Array) -> Array:
+    """In half the room that `ranges` takes, as there are nearly as many runs as words."""
+    firsts = np.repeat((offsets - offsets_of(counts))[:-1].astype(np.int32), counts)
+    firsts += np.arange(len(firsts), dtype=np.int32)
+    return firsts
 
 
 @kernel

@@ -1,29 +1,19 @@
 """Numbers for the words of the needles. A reference word is looked up only if its hash shows that it may matter."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference, Units
-from mi_kh_tulu.text import Forms, Lexicon, Parts, Texts, mixed
+from mi_kh_tulu.leaks.spelled import Members
+from mi_kh_tulu.text import Forms, Parts, Texts, mixed
 from mi_kh_tulu.vectors import CHUNK
-
-
-class Members(NamedTuple):
-    """The numbers that each needle or unit holds, in order. `ABSENT` stands for what no needle has."""
-
-    ids: Array
-    offsets: Array
 
 
 class Vocabulary:
     def __init__(self, needles: Needles, form: str) -> None:
-        words = needles.forms.words(form)
-        self._form, self.lexicon = form, Lexicon(words.words)
-        self.lexicon.entries = self.lexicon.entries.compacted()  # Close together, they stay in the processor's cache.
-        self.members, self.hashes = Members(self.lexicon.ids, words.offsets), _hashes(self.lexicon.entries)
+        _, self.members, self.lexicon = needles.spelled(form)
+        self._form, self.hashes = form, _hashes(self.lexicon.entries)
 
     def hashes_in(self, reference: Reference, units: Units) -> Members:
         """The hash of each word of the units."""
