@@ -8,6 +8,7 @@ import unicodedata2
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.text.spellings import BREAK, respell, respellings
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
+from mi_kh_tulu.text.wordmap import IDEOGRAPHS
 from mi_kh_tulu.text.words import Words
 
 # The kinds of character. Those from `_GAP` on, and `_SPACE`, are left out of the folded key.
@@ -23,6 +24,7 @@ _BLOCK_BITS = 7
 _POINTS_PER_WORD = 3  # A first guess at the room that they need.
 
 _kinds = np.full(0x110000, _UNKNOWN, np.uint8)
+_kinds[IDEOGRAPHS] = _UNSPACED
 
 
 def _kind(character: str) -> int:

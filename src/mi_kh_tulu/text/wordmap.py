@@ -18,6 +18,9 @@ from mi_kh_tulu.text.texts import SPACE, Parts, Texts
 UNKNOWN, HARD, DROP, INDEPENDENT = range(4)
 ATTACHES = 1 << 24  # Added to the entry of a character whose result may depend on the one before it.
 PLACEHOLDER = 0
+IDEOGRAPHS = slice(0x4E00, 0xA000)
+"""No form changes them, and they are too many to learn one by one."""
+_MOST_ASKED = 1 << 17
 _POINTS_PER_HARD_WORD = 16  # A first guess at the room that they need.
 
 # Entries for pairs follow those for characters. They cover marks below U+2000, after their own block of 128.
@@ -60,19 +63,20 @@ class WordMap:
         self._joins = joins
         self._contextual, self._kept_spaces = contextual, kept_spaces
         self._table = np.zeros(TABLE_SIZE, np.uint32)
+        self._table[IDEOGRAPHS] = np.arange(IDEOGRAPHS.start, IDEOGRAPHS.stop)
 
     def __call__(self, texts: Texts) -> Texts:
         result = Texts(scratch(len(texts.points), np.uint32), texts.starts, texts.ends.copy())
         room = int(texts.lengths.sum()) // _POINTS_PER_HARD_WORD + 1
-        rows, asked = np.arange(len(texts)), np.zeros(TABLE_SIZE, np.bool_)
+        rows, asked = np.arange(len(texts)), scratch(_MOST_ASKED, np.int64)
         while True:
             hard = scratch(room, np.int64), scratch(room, np.int64), scratch(room, np.int64)
-            count, incomplete = _translate(texts.parts, rows, self._table, result.parts, hard, asked)
+            count, unknown = _translate(texts.parts, rows, self._table, result.parts, hard, asked)
             word_rows, word_starts, word_ends = (column[:count] for column in hard)
             if count <= room:
                 rows = word_rows[np.diff(word_rows, prepend=-1) != 0]
-            if incomplete:
-                self._learn(asked)
+            if unknown:
+                self._learn(np.unique(asked[:unknown]))
             elif count <= room:
                 break
             else:
@@ -84,9 +88,8 @@ class WordMap:
         return filled if len(rows) == len(texts) else result.replace(rows, filled)
 
     def _learn(self, asked: Array) -> None:
-        for entry in np.flatnonzero(asked).tolist():
+        for entry in asked.tolist():
             self._table[entry] = self._character_entry(chr(entry)) if entry < PAIRS else self._pair_entry(entry)
-            asked[entry] = False
 
     def _character_entry(self, character: str) -> int:
         is_space = character.isspace() and character not in self._kept_spaces
@@ -126,10 +129,17 @@ def _translate_plain(text: Array, at: int, table: Array, out: Array, written: in
 
 
 @kernel
-def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Parts, asked: Array) -> tuple[int, bool]:
-    """Rewrite `rows` with a placeholder for each hard word. Entries that the table lacks are noted in `asked`."""
+def _ask(asked: Array, count: int, entry: int) -> int:
+    """What does not fit is asked for again in the next round."""
+    asked[min(count, len(asked) - 1)] = entry
+    return min(count + 1, len(asked))
+
+
+@kernel
+def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Parts, asked: Array) -> tuple[int, int]:
+    """Rewrite `rows` with a placeholder for each hard word. Entries that the table lacks are listed in `asked`."""
     points, starts, ends = texts
-    count, incomplete = 0, False
+    count = unknown = 0
     for row in rows:
         text, out = points[starts[row] : ends[row]], result[0][starts[row] : ends[row]]
         at = written = word_end = 0
@@ -154,13 +164,13 @@ def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Par
                 continue
             if entry < SPACE:
                 if entry == UNKNOWN:
-                    asked[slot] = incomplete = True
+                    unknown = _ask(asked, unknown, slot)
                 start = at - 1
                 while start > word_end and table[text[start - 1]] != SPACE:
                     start -= 1
                 while at < len(text) and table[text[at]] != SPACE:
                     if table[text[at]] == UNKNOWN:
-                        asked[text[at]] = incomplete = True
+                        unknown = _ask(asked, unknown, text[at])
                     at += 1
                 while written and out[written - 1] != SPACE:
                     written -= 1
@@ -171,7 +181,7 @@ def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Par
             written += (entry != SPACE) | (last != SPACE)
             last = entry
         result[2][row] = starts[row] + written - (written > 0 and last == SPACE)
-    return count, incomplete
+    return count, unknown
 
 
 @kernel

@@ -32,10 +32,22 @@ class Tiles(NamedTuple):
 
 def tiled(texts: Texts, needles: Array) -> Tiles:
     needles = needles[np.argsort(texts.lengths[needles], kind="stable")]
-    histograms = np.zeros(-(-len(needles) // LANES) * LANES * COUNTERS, np.uint8)
-    tiles = Tiles(needles, texts.lengths[needles], histograms, _balanced_counters(texts.take(needles)), texts.parts)
+    tiles = Tiles(
+        needles, texts.lengths[needles], _room(len(needles)), _balanced_counters(texts.take(needles)), texts.parts
+    )
     _lay_out(tiles, np.zeros(COUNTERS, np.uint32), np.zeros(COUNTERS, np.uint8))
     return tiles
+
+
+def narrowed(tiles: Tiles, places: Array) -> Tiles:
+    """With the needles at these places only."""
+    fewer = tiles._replace(needles=tiles.needles[places], lengths=tiles.lengths[places], histograms=_room(len(places)))
+    _move(tiles.histograms, places, fewer.histograms)
+    return fewer
+
+
+def _room(needles: int) -> Array:
+    return np.zeros(-(-needles // LANES) * LANES * COUNTERS, np.uint8)
 
 
 def _balanced_counters(keys: Texts) -> Array:
@@ -63,13 +75,25 @@ def count_characters(text: Array, counter_of: Array, counts: Array, histogram: A
 
 
 @kernel
+def _cell(place: int, counter: int) -> int:
+    return (place - place % LANES) * COUNTERS + counter * LANES + place % LANES
+
+
+@kernel
+def _move(histograms: Array, places: Array, moved: Array) -> None:
+    for place in range(len(places)):
+        for counter in range(COUNTERS):
+            moved[unsigned(_cell(place, counter))] = histograms[unsigned(_cell(places[place], counter))]
+
+
+@kernel
 def _lay_out(tiles: Tiles, counts: Array, histogram: Array) -> None:
     points, starts, ends = tiles.texts
     for place in range(len(tiles.needles)):
-        needle, lane = tiles.needles[place], place % LANES
+        needle = tiles.needles[place]
         count_characters(points[starts[needle] : ends[needle]], tiles.counter_of, counts, histogram)
         for counter in range(COUNTERS):
-            tiles.histograms[(place - lane) * COUNTERS + counter * LANES + lane] = histogram[counter]
+            tiles.histograms[_cell(place, counter)] = histogram[counter]
 
 
 @kernel

@@ -20,6 +20,7 @@ from mi_kh_tulu.leaks.matchers.bounds import (
     Tiles,
     count_characters,
     map_trigrams,
+    narrowed,
     shortfalls,
     tiled,
     trigrams_allow,
@@ -51,14 +52,18 @@ class NearMatcher(Matcher):
         self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
         self._texts = needles.spelled(twins[0].form).texts
         self._tiles = tiled(self._texts, np.flatnonzero(np.diff(self.owners.offsets)))
-        # For each length of a unit that can match at all, the first needle that is not too short for it.
+
+    def _first_places(self, tiles: Tiles) -> Array:
+        """For each length of a unit, up to a limit, the first needle that is not too short for it."""
         numerator, denominator = self._ratio
-        longest = min(self._tiles.lengths.max(initial=0) * (2 * denominator - numerator) // numerator, 1 << 16)
-        shortest = -(-np.arange(longest + 1) * numerator // (2 * denominator - numerator))
-        self._firsts = self._tiles.lengths.searchsorted(shortest)
+        longest = min(tiles.lengths[-1] * (2 * denominator - numerator) // numerator, 1 << 16)
+        return tiles.lengths.searchsorted(-(-np.arange(longest + 1) * numerator // (2 * denominator - numerator)))
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
-        units, places = reference.units(self.twins), len(self._tiles.histograms) // COUNTERS
+        units, tiles = reference.units(self.twins), self._tiles
+        if len(goal.floors) and len(units.texts) > LANES:
+            tiles = narrowed(tiles, np.flatnonzero(goal.floors[tiles.needles] < 1))
+        firsts, places = self._first_places(tiles), len(tiles.histograms) // COUNTERS
         search, texts, room = Search.of(goal, reference, units), units.texts, PAIRS_IN_A_ROUND + places
         work = _Work(
             np.zeros(COUNTERS, np.uint32), np.zeros(COUNTERS, np.uint8), np.zeros(LANES, np.uint8),
@@ -69,10 +74,8 @@ class NearMatcher(Matcher):
         for first_only in (True, False) if search.for_reference else (False,):
             had_candidates, done = np.zeros(len(texts), np.bool_), 0
             while done < len(texts):
-                _set_handicaps(self._tiles, self._ratio, search, work.handicaps)
-                done, count = _candidates(
-                    texts.parts, done, self._tiles, self._firsts, self._ratio, search, first_only, work
-                )
+                _set_handicaps(tiles, self._ratio, search, work.handicaps)
+                done, count = _candidates(texts.parts, done, tiles, firsts, self._ratio, search, first_only, work)
                 if count:
                     self._confirm(work.needles[:count], work.units[:count], texts, search)
                     had_candidates[work.units[:count]] = True

@@ -54,8 +54,8 @@ class Overlaps(NamedTuple):
         # With more unknown words than this, a unit is too large for any needle.
         room = largest * self.measure.denominator // self.measure.numerator + 1 if self.measure.is_jaccard else 0
         work = _Work(
-            np.full(count, -1, np.int32), np.full(len(self.members.offsets), -1, np.int32), self.posting_offsets[1:].copy(),
-            scratch(count, np.int32), scratch(room, np.int64),
+            np.full(count, -1, np.int32), np.full(len(self.members.offsets), -1, np.int32),
+            self.posting_offsets[1:].copy(), scratch(count, np.int32), scratch(room, np.int64),
         )  # fmt: skip
         _search(shrinking, units, words.parts, search, work)
 
