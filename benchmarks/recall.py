@@ -10,6 +10,7 @@ import sys
 import unicodedata
 from collections import Counter
 from functools import cache
+from itertools import pairwise
 
 from timing import heading, row
 from workloads import lines_of, news, prose, real_pairs
@@ -27,7 +28,7 @@ def tokenised(text):
 
 def pieces(rng, word):
     cuts = [0, *sorted(rng.sample(range(1, len(word)), min(len(word) // 4, 2))), len(word)]
-    return [word[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+    return [word[start:end] for start, end in pairwise(cuts)]
 
 
 def tagged(rng, text):

@@ -42,7 +42,7 @@ def test_configs_are_compared_with_each_other_unless_the_recipe_says_not(cross_l
 
 
 def test_a_strict_release_is_held_to_the_pooled_n_grams_of_published():
-    words = "one two three four five six seven eight nine ten eleven twelve".split()
+    words = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
     write("out/TULU/ENG-TULU/test.tsv", [(" ".join(words), ROWS[0][1]), *ROWS[1:5]])
     pieces = [(f"{source} {' '.join(words[n : n + 4])}", target) for n, (source, target) in enumerate(ROWS[10:19])]
     write("out/TULU/ENG-TULU/train.tsv", pieces)

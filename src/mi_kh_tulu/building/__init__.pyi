@@ -1,3 +1,4 @@
+from .adopt import Adoption as Adoption
 from .benchmark_changes import BenchmarkChangeError as BenchmarkChangeError
 from .build import build as build
 from .card import card as card
@@ -13,5 +14,4 @@ from .recipe_record import changed_keys as changed_keys
 from .recipe_record import find_recipe as find_recipe
 from .result import BuildResult as BuildResult
 from .review import write_review as write_review
-from .adopt import Adoption as Adoption
 from .starter import UnknownLanguagesError as UnknownLanguagesError

@@ -16,9 +16,15 @@ def add_report(command: ArgumentParser) -> None:
 def add_policy(command: ArgumentParser, default: str) -> None:
     group = command.add_argument_group("policy")
     group.add_argument("--policy", choices=POLICIES, help=f"the criteria to apply (default: {default})")
-    for name, what in (("near", "Indel similarity"), ("ngram", "passage or n-gram coverage"), ("jaccard", "token Jaccard")):
+    for name, what in (
+        ("near", "Indel similarity"),
+        ("ngram", "passage or n-gram coverage"),
+        ("jaccard", "token Jaccard"),
+    ):
         group.add_argument(f"--{name}", type=float, metavar="X", help=f"{what} threshold ({getattr(Policy, name)})")
-    group.add_argument("--ngram-length", type=int, metavar="N", help=f"words in a run or n-gram ({Policy.ngram_length})")
+    group.add_argument(
+        "--ngram-length", type=int, metavar="N", help=f"words in a run or n-gram ({Policy.ngram_length})"
+    )
 
 
 def thresholds_of(arguments: Namespace) -> dict[str, float]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, offsets_of, ranges
 from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.criteria import Criterion
+from mi_kh_tulu.leaks.criteria import SOURCE, Criterion
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.leaks.spelled import Spelled
 from mi_kh_tulu.rows import Row, pieces
@@ -94,9 +94,12 @@ class Needles(Shared):
             parts.append(readings.to_arrow())
             entries.append(changed + start)
         encoded = pa.chunked_array(parts).dictionary_encode().combine_chunks()
-        self.ids, self._strings = np.from_dlpack(encoded.indices), encoded.dictionary
+        self.ids: Array = np.from_dlpack(encoded.indices)
+        self._strings = encoded.dictionary
         self.count, entry = len(self._strings), np.concatenate(entries)
-        self.rows, self.sides, self.in_pair = (np.concatenate(values)[entry] for values in (rows, sides, is_pair))
+        self.rows: Array = np.concatenate(rows)[entry]
+        self.sides: Array = np.concatenate(sides)[entry]
+        self.in_pair: Array = np.concatenate(is_pair)[entry]
 
     def spelled(self, form: str) -> Spelled:
         return self.once(Needles._spell, form)
@@ -112,7 +115,8 @@ class Needles(Shared):
 
     def sought(self, twins: Sequence[Criterion]) -> Array:
         """Which entries these criteria seek."""
-        return self.long_enough(twins[0])[self.ids] & np.isin(self.sides, [criterion.side for criterion in twins])
+        on_their_sides = np.isin(self.sides, [criterion.side or SOURCE for criterion in twins])
+        return np.asarray(self.long_enough(twins[0])[self.ids] & on_their_sides)
 
     def owners(self, twins: Sequence[Criterion]) -> Owners:
         """For a matcher whose numbers are those of the needles."""

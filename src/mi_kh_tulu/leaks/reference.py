@@ -43,7 +43,7 @@ class Reference(Shared):
         """Which readings this side of an evaluation row meets."""
         if self._sides is None:
             return np.ones(len(self.texts), np.bool_)
-        return self.source.fields == self._sides.get(-1 if side is None else side, -1)
+        return np.asarray(self.source.fields == self._sides.get(-1 if side is None else side, -1))
 
     def units(self, twins: Sequence[Criterion]) -> "Units":
         """The texts or sentences that these criteria compare as wholes."""

@@ -27,7 +27,7 @@ class Caught(NamedTuple):
 def _firsts(owners: Array, *preferences: Array) -> Array:
     """For each distinct owner, the place that comes first by the preferences, and then by its own order."""
     order = np.lexsort((*preferences[::-1], owners))
-    return order[np.diff(owners[order], prepend=-1) != 0]
+    return np.asarray(order[np.diff(owners[order], prepend=-1) != 0])
 
 
 class Rule:

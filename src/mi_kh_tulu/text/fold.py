@@ -84,7 +84,7 @@ def letter_counts(folded: Texts) -> Array:
     counts = np.zeros((2, len(folded)), np.int64)
     _count_kinds(folded.parts, _kinds, _SPACE, _SPACE, counts[0])
     _count_kinds(folded.parts, _kinds, _GAP, _CUT, counts[1])
-    return folded.lengths - counts[0] - counts[1]
+    return np.asarray(folded.lengths - counts[0] - counts[1])
 
 
 def is_sentence_end(character: str) -> bool:

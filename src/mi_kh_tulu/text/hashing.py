@@ -41,7 +41,7 @@ def passes(sieve: Array, state: np.uint64) -> bool:
 def mixed(state: np.uint64, points: Array, start: int, count: int) -> np.uint64:
     """The hash `state` with up to `CHUNK` more code points."""
     state += chunk_sum(points, start, count)
-    return (state ^ state >> _HALF) * MIX
+    return unsigned((state ^ state >> _HALF) * MIX)
 
 
 @kernel

@@ -45,7 +45,7 @@ def _letters_before(folded: Texts, rows: Array, offsets: Array) -> Array:
 
 
 def _narrowed(spans: Texts, letters: Array, step: int) -> tuple[Texts, Array]:
-    """Within each span, the piece of about `step` code points that holds its letter, and the letters before it there."""
+    """In each span, the piece of about `step` code points that holds its letter, and the letters before it there."""
     firsts, first_rows, owners = np.unique(spans.starts, return_index=True, return_inverse=True)
     lasts = spans.ends[first_rows]
     counts = np.maximum(-(-(lasts - firsts) // step), 1)

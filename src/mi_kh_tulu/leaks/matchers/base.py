@@ -81,7 +81,8 @@ class Search(NamedTuple):
         """The needles, units and scores of the matches."""
         seekers = np.flatnonzero(self.partners != NOBODY)
         partners = self.partners[seekers]
-        return *((partners, seekers) if self.for_reference else (seekers, partners)), self.scores[seekers]
+        needles, units = (partners, seekers) if self.for_reference else (seekers, partners)
+        return needles, units, self.scores[seekers]
 
     def hits(self, units: Units) -> Hits:
         needles, found, scores = self.found()

@@ -57,7 +57,9 @@ class NearMatcher(Matcher):
         """For each length of a unit, up to a limit, the first needle that is not too short for it."""
         numerator, denominator = self._ratio
         longest = min(tiles.lengths[-1] * (2 * denominator - numerator) // numerator, 1 << 16)
-        return tiles.lengths.searchsorted(-(-np.arange(longest + 1) * numerator // (2 * denominator - numerator)))
+        return np.asarray(
+            tiles.lengths.searchsorted(-(-np.arange(longest + 1) * numerator // (2 * denominator - numerator)))
+        )
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units, tiles = reference.units(self.twins), self._tiles

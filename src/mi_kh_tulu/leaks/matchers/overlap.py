@@ -155,8 +155,8 @@ def _search(index: Overlaps, units: Members, words: Parts, search: Search, work:
         size, size_is_exact = known, not measure.is_jaccard
         for place in listed[:lists]:
             for entry in range(posting_ends[unsigned(place)] - 1, posting_starts[unsigned(place)] - 1, -1):
-                needle, reach = unsigned(postings[unsigned(entry), 0]), postings[unsigned(entry), 1]
-                first, end = members.offsets[needle], members.offsets[needle + unsigned(1)]
+                needle, reach = postings[unsigned(entry), 0], postings[unsigned(entry), 1]
+                first, end = members.offsets[needle], members.offsets[needle + 1]
                 most, places = min(reach, known) if measure.is_distinct else reach, end - first + measure.width - 1
                 union = places + size - most if measure.is_jaccard else places
                 if not _counts(measure, most, union):
