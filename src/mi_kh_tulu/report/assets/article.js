@@ -22,8 +22,14 @@ function direction(text) {
 function shortened(text, followsMark, precedesMark) {
   const characters = [...text];
   if (characters.length <= (followsMark || precedesMark ? 3 * CONTEXT : LONGEST_UNMARKED)) return [text];
-  const head = characters.slice(0, followsMark ? CONTEXT : LONGEST_UNMARKED).join("").replace(/\s\S{0,20}$/, "");
-  const tail = characters.slice(-CONTEXT).join("").replace(/^\S{0,20}\s/, "");
+  const head = characters
+    .slice(0, followsMark ? CONTEXT : LONGEST_UNMARKED)
+    .join("")
+    .replace(/\s\S{0,20}$/, "");
+  const tail = characters
+    .slice(-CONTEXT)
+    .join("")
+    .replace(/^\S{0,20}\s/, "");
   return [followsMark || !precedesMark ? head : "", element("span", "cut", " … "), precedesMark ? tail : ""];
 }
 
@@ -38,7 +44,11 @@ function paragraph({ text, before = "", after = "", same = [], differs = [] }, q
     while (styles[end] === styles[start]) end++;
     const run = whole.slice(start, end);
     const className = { [SAME]: "same", [DIFFERS]: "differs", [HIT]: "hit" }[styles[start]];
-    node.append(...(styles[start] === PLAIN || !run.trim() ? shortened(run, start > 0, end < whole.length) : [element("mark", className, run)]));
+    node.append(
+      ...(styles[start] === PLAIN || !run.trim()
+        ? shortened(run, start > 0, end < whole.length)
+        : [element("mark", className, run)]),
+    );
   }
   node.dir = direction(text);
   return node;
@@ -69,13 +79,17 @@ function withStretches(cells, stretches) {
 function markedLines(finding) {
   const { stretches, reason } = finding;
   const cells = roles(finding).map((row) => row?.cells ?? []);
-  const [own, other] = cells.map((row) => row.map((text, side) => ({ text, label: row.length > 1 ? SIDES[side] : "text" })));
+  const [own, other] = cells.map((row) =>
+    row.map((text, side) => ({ text, label: row.length > 1 ? SIDES[side] : "text" })),
+  );
   const { excerpts, lines } = stretches.length ? withStretches(cells[1], stretches) : { lines: other };
   matchingSides(finding).forEach((side, at) => {
     const pair = [own[side], excerpts?.[at] ?? counterpart(own[side], other, side)];
     // If one row's text is withheld, only a stretch says where the match is.
     const withheld = [{}, { same: excerpts ? all(excerpts[at].text) : [] }];
-    const marks = pair.every((line) => line?.text) ? COMPARISONS[reason.marking](pair.map((line) => line.text)) : withheld;
+    const marks = pair.every((line) => line?.text)
+      ? COMPARISONS[reason.marking](pair.map((line) => line.text))
+      : withheld;
     pair.forEach((line, at) => line && Object.assign(line, { matches: true }, marks[at]));
   });
   return [own, lines];
@@ -86,7 +100,12 @@ function rowView(title, row, lines, query) {
   const hasText = lines.some((line) => line.text);
   const hasMatch = lines.some((line) => line.matches);
   const views = lines.map((line) =>
-    element("div", hasMatch && !line.matches ? "line aside" : "line", element("small", "", line.label), paragraph(line, query)),
+    element(
+      "div",
+      hasMatch && !line.matches ? "line aside" : "line",
+      element("small", "", line.label),
+      paragraph(line, query),
+    ),
   );
   const why = row.cells.length ? "the row is blank or private" : "it may be private, or under another licence";
   const body = hasText ? views : [element("p", "absent", `No text is shown: ${why}.`)];
@@ -100,9 +119,13 @@ function facts(finding) {
   const { reason, score, limit, group } = finding;
   const sides = matchingSides(finding);
   const isPair = finding.match && roles(finding)[0].cells.length !== 1;
-  const measure = reason.measure && score !== null && `${reason.measure} ${isSimilarity(finding) ? threeDecimals(score) : score}`;
+  const measure =
+    reason.measure && score !== null && `${reason.measure} ${isSimilarity(finding) ? threeDecimals(score) : score}`;
   return [
-    isPair && sides.length && reason.kind !== "other" && (sides.length > 1 ? "both sides leak" : `${SIDES[sides[0]]} leaks`),
+    isPair &&
+      sides.length &&
+      reason.kind !== "other" &&
+      (sides.length > 1 ? "both sides leak" : `${SIDES[sides[0]]} leaks`),
     measure,
     limit && `limit: ${limit}`,
     group.part && `${group.name}, ${group.part}`,
@@ -120,7 +143,13 @@ function article(finding, number, query) {
   const lines = markedLines(finding);
   if (roles(finding)[0] !== row) lines.reverse();
   const badge = { copy: "copy", similar: "similar", tolerated: "tolerated", other: "dropped" }[reason.kind];
-  const heading = element("h3", "", `${number.toLocaleString("en")}. `, element("span", `badge ${reason.kind}`, badge), " ");
+  const heading = element(
+    "h3",
+    "",
+    `${number.toLocaleString("en")}. `,
+    element("span", `badge ${reason.kind}`, badge),
+    " ",
+  );
   heading.append(element("code", "", reason.name), ...facts(finding).map((fact) => ` · ${fact}`));
   return element(
     "article",

@@ -5,7 +5,10 @@ const COLUMNS = {
   part: ({ group }) => group.part,
   kind: ({ reason }) => reason.kind,
   criterion: ({ reason }) => reason.name,
-  side: (finding) => matchingSides(finding).map((side) => SIDES[side]).join(" and "),
+  side: (finding) =>
+    matchingSides(finding)
+      .map((side) => SIDES[side])
+      .join(" and "),
   score: ({ reason, score }) => (reason.kind === "other" ? null : score),
   measure: ({ reason, score }) => (reason.kind === "other" && reason.measure ? score : null),
   limit: ({ limit }) => limit,
@@ -34,7 +37,9 @@ function csvCell(value) {
 function downloadCsv(rows) {
   const lines = rows.map((finding) => Object.values(COLUMNS).map((column) => csvCell(column(finding))));
   // Without the byte-order mark, Excel does not read the file as UTF-8.
-  const file = new Blob(["\ufeff", ...[Object.keys(COLUMNS), ...lines].map((cells) => `${cells.join(",")}\r\n`)], { type: "text/csv" });
+  const file = new Blob(["\ufeff", ...[Object.keys(COLUMNS), ...lines].map((cells) => `${cells.join(",")}\r\n`)], {
+    type: "text/csv",
+  });
   const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: "rows.csv" });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

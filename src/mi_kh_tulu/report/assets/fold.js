@@ -17,7 +17,8 @@ function byTable(text) {
   const unescaped = text.replace(ESCAPE, (escape) => data.fold.escapes[escape]);
   for (const character of unescaped.normalize("NFKD")) key += foldedCharacters.get(character) ?? character;
   key = key.normalize("NFC");
-  for (const [sequence, joined] of data.fold.sequences) if (key.includes(sequence)) key = key.replaceAll(sequence, joined);
+  for (const [sequence, joined] of data.fold.sequences)
+    if (key.includes(sequence)) key = key.replaceAll(sequence, joined);
   return key;
 }
 

@@ -2,8 +2,12 @@
 
 const PAGE_ROWS = 50;
 const byId = (id) => document.getElementById(id);
-const controls = Object.fromEntries(["search", "kind", "criterion", "group", "part", "band", "order"].map((id) => [id, byId(id)]));
-const defaults = Object.fromEntries(Object.entries(controls).map(([id, control]) => [id, control.dataset.default ?? ""]));
+const controls = Object.fromEntries(
+  ["search", "kind", "criterion", "group", "part", "band", "order"].map((id) => [id, byId(id)]),
+);
+const defaults = Object.fromEntries(
+  Object.entries(controls).map(([id, control]) => [id, control.dataset.default ?? ""]),
+);
 const number = (value) => value.toLocaleString("en");
 
 // Copies come after all similar rows when the lowest scores are first, and rows with no score are always last.
@@ -47,7 +51,9 @@ function draw() {
   const first = (view.page - 1) * PAGE_ROWS;
   const rows = shown.slice(first, first + PAGE_ROWS);
   byId("rows").replaceChildren(...rows.map((finding, at) => article(finding, first + at + 1, query)));
-  byId("count").textContent = rows.length ? `${number(first + 1)}–${number(first + rows.length)} of ${number(shown.length)}` : "0 rows";
+  byId("count").textContent = rows.length
+    ? `${number(first + 1)}–${number(first + rows.length)} of ${number(shown.length)}`
+    : "0 rows";
   byId("nothing").hidden = found.length > 0;
   byId("filtered").hidden = !(found.length > shown.length && (query.text || !shown.length));
   byId("filtered-count").textContent = number(found.length - shown.length);
@@ -59,7 +65,9 @@ function draw() {
 }
 
 function go(changes, record = "pushState") {
-  const changed = Object.entries({ ...view, page: 1, ...changes }).filter(([id, value]) => value !== (defaults[id] ?? 1));
+  const changed = Object.entries({ ...view, page: 1, ...changes }).filter(
+    ([id, value]) => value !== (defaults[id] ?? 1),
+  );
   history[record](null, "", `#${new URLSearchParams(changed)}`);
   draw();
 }

@@ -21,7 +21,7 @@ function outsideCommon(...pieces) {
       common[at] = isEqual ? common[at + width + 1] + 1 : Math.max(common[at + width], common[at + 1]);
     }
   }
-  for (let i = 0, j = 0; i < height - 1 && j < width - 1; ) {
+  for (let i = 0, j = 0; i < height - 1 && j < width - 1;) {
     if (a[start + i] === b[start + j]) inA[start + i++] = inB[start + j++] = false;
     else if (common[(i + 1) * width + j] >= common[i * width + j + 1]) i++;
     else j++;
@@ -34,7 +34,8 @@ function differingLetters(runs) {
   const pieces = runs.map((run) => run.flatMap(letters).filter(hasKey));
   const differing = outsideCommon(...pieces).map((outside, side) => pieces[side].filter((_, at) => outside[at]));
   const shared = pieces[0].length - differing[0].length;
-  const differInPunctuation = !differing.flat().length && new Set(runs.map((run) => run.map((word) => word.key).join(""))).size > 1;
+  const differInPunctuation =
+    !differing.flat().length && new Set(runs.map((run) => run.map((word) => word.key).join(""))).size > 1;
   return !differInPunctuation && 2 * shared >= Math.max(pieces[0].length, pieces[1].length) ? differing : runs;
 }
 
@@ -64,7 +65,10 @@ function byPhrases(pair) {
     pieces.slice(data.phraseLength - 1).map((last, at) => ({
       start: pieces[at].start,
       end: last.end,
-      key: pieces.slice(at, at + data.phraseLength).map((word) => word.key).join(" "),
+      key: pieces
+        .slice(at, at + data.phraseLength)
+        .map((word) => word.key)
+        .join(" "),
     })),
   );
   return phrases.map((own, side) => {
@@ -81,4 +85,11 @@ function asCopy(pair) {
   });
 }
 
-const COMPARISONS = { copy: asCopy, part: asCopy, letters: byLetters, words: byWords, phrases: byPhrases, pooled: byPhrases };
+const COMPARISONS = {
+  copy: asCopy,
+  part: asCopy,
+  letters: byLetters,
+  words: byWords,
+  phrases: byPhrases,
+  pooled: byPhrases,
+};

@@ -9,7 +9,8 @@ function haystack({ row, match, stretches }) {
   return [row.cells, match?.cells ?? [], ...stretches.map((stretch) => [stretch.text])];
 }
 
-const foldedHaystack = (finding) => (finding.folded ??= haystack(finding).map((cells) => cells.map(foldedText).join("")));
+const foldedHaystack = (finding) =>
+  (finding.folded ??= haystack(finding).map((cells) => cells.map(foldedText).join("")));
 
 // In small steps while the reader looks at the summary, so that the first search of a large page need not wait.
 function foldAhead(start = 0) {
