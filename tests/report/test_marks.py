@@ -103,3 +103,13 @@ def test_corpus_text_and_file_names_stay_text(cli, show):
     assert page.locator("article .row").first.locator("p").all_text_contents() == list(cells)
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
     assert str(name) in page.inner_text("article h4")
+
+
+@pytest.mark.parametrize(
+    ("word", "criterion", "differing"), [("carried", "edited", [["carried"], ["took"]]), ("rice", "passage", [[], []])]
+)
+def test_a_word_changed_inside_running_text_is_not_marked_as_shared(show, word, criterion, differing):
+    around = "and so it went on for many days without any end "
+    page = show([f"{around}{SENTENCE.replace(word, 'took')} {around}"], [SENTENCE])
+    assert f"{criterion}_src_leak" in page.inner_text("article h3") and marked(page, "differs") == differing
+    assert [" ".join(texts).split() for texts in marked(page)] == [SENTENCE.replace(word, "").split()] * 2

@@ -39,7 +39,8 @@ class Link(NamedTuple):
 class Table(NamedTuple):
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Link | str | int]]
+    rows: Sequence[Sequence[object]]
+    """Each cell is a text, a count or a `Link`."""
 
 
 @dataclass(frozen=True)
