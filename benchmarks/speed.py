@@ -1,16 +1,18 @@
 """`check` against the baseline, and on hard shapes. Prints Markdown tables.
 
-Usage: speed.py [ratios] [hard] [memory] [build] [first-run]
+Usage: speed.py [documents] [ratios] [hard] [memory] [build] [first-run]
+With DECON_PYTHON set to a Python that has `decontaminate`, `documents` times that too.
 """
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
 
 import planted
 from timing import COMMAND, heading, row, timed
-from workloads import WORK, files
+from workloads import WORK, documents, files
 
 BASELINE = Path(__file__).with_name("baseline.py")
 RATIOS = [
@@ -44,8 +46,24 @@ def findings(log):
     return [[entry[field] for field in ("line", "criterion", "score", "matched_line")] for entry in entries]
 
 
+def on_documents():
+    heading("Documents", "Tool", "CPU time", "MB a CPU second", "Wall time and memory", "Test sentences found")
+    for language in ("english", "hindi"):
+        paths, sample = documents(language, 500), documents(language, 100)
+        ours, here = check(*paths, "strict", "--json"), Path(__file__).parent
+        runs = {
+            "Aho-Corasick": (500, timed(sys.executable, here / "exact_search.py", *paths, runs=1)),
+            "`check`": (500, ours._replace(output=str(json.loads(ours.output)["leaks"]))),
+        }
+        if python := os.environ.get("DECON_PYTHON"):
+            runs["decon"] = 100, timed(python, here / "decon_search.py", *sample, runs=1)
+        for tool, (size, run) in runs.items():
+            cells = f"{run.cpu_seconds:.1f} s", f"{size / run.cpu_seconds:.0f}", run, run.output.split()[-1]
+            row(f"{size} MB {language.title()}", tool, *cells)
+
+
 def ratios():
-    heading("Training rows", "Leaks", "Baseline", "`published`", "Ratio", "`strict`", "`strict` / `published`")
+    heading("Training rows", "Leaks", "Baseline", "`published`", "Ratio", "`strict`", "Ratio")
     ours, theirs = WORK / "ours.jsonl", WORK / "baseline.jsonl"
     for shape, size in RATIOS:
         train, test = files(shape, size, 1_500)
@@ -53,7 +71,7 @@ def ratios():
         baseline = timed(sys.executable, BASELINE, train, test, theirs, runs=1)
         if findings(ours) != findings(theirs):
             sys.exit(f"the findings differ: compare {ours} with {theirs}")
-        ratio, slower = baseline.seconds / published.seconds, strict.seconds / published.seconds
+        ratio, strict_ratio = baseline.seconds / published.seconds, baseline.seconds / strict.seconds
         row(
             f"{size:,} {shape}",
             len(findings(ours)),
@@ -61,7 +79,7 @@ def ratios():
             published,
             f"{ratio:.1f}×",
             strict,
-            f"{slower:.1f}×",
+            f"{strict_ratio:.1f}×",
         )
 
 
@@ -97,7 +115,14 @@ def first_run():
 
 
 if __name__ == "__main__":
-    parts = {"ratios": ratios, "hard": hard, "memory": memory, "build": build, "first-run": first_run}
+    parts = {
+        "documents": on_documents,
+        "ratios": ratios,
+        "hard": hard,
+        "memory": memory,
+        "build": build,
+        "first-run": first_run,
+    }
     check(*files("sentences", 50_000, 1_500), "strict", runs=1)  # Compiles, if this is the first run.
     for part in sys.argv[1:] or parts:
         parts[part]()

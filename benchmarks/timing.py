@@ -14,7 +14,7 @@ COMMAND = str(Path(sys.executable).with_name("mi-kh-tulu"))
 _LAUNCHER = """
 import os, sys
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
-open(sys.argv[1], "w").write(str(usage.ru_maxrss))
+open(sys.argv[1], "w").write(f"{usage.ru_maxrss} {usage.ru_utime + usage.ru_stime}")
 os._exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -22,14 +22,16 @@ os._exit(os.waitstatus_to_exitcode(status))
 class Timing(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
+    output: str
 
     def __str__(self):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
 def timed(*command, runs=3, stdin=None, environment=None):
-    """The median wall time and the highest peak memory. Status 1 only means that leaks were found."""
-    seconds, peaks = [], []
+    """The median wall and CPU time, and the highest peak memory. Status 1 only means that leaks were found."""
+    seconds, peaks, cpu_seconds = [], [], []
     for _ in range(runs):
         with tempfile.NamedTemporaryFile("r") as peak, Path(stdin or os.devnull).open("rb") as source:
             start = time.perf_counter()
@@ -43,8 +45,10 @@ def timed(*command, runs=3, stdin=None, environment=None):
             seconds.append(time.perf_counter() - start)
             if run.returncode not in (0, 1) or "Traceback" in run.stderr:
                 sys.exit(f"{command} failed:\n{run.stderr}")
-            peaks.append(int(peak.read()) * 1024 / 1e6)
-    return Timing(median(seconds), max(peaks))
+            kibibytes, cpu = map(float, peak.read().split())
+            peaks.append(kibibytes * 1024 / 1e6)
+            cpu_seconds.append(cpu)
+    return Timing(median(seconds), max(peaks), median(cpu_seconds), run.stdout)
 
 
 def row(*cells):
