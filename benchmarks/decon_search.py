@@ -17,11 +17,10 @@ def main(train, test):
         for path in folders:
             path.mkdir()
         (training / "train.jsonl").symlink_to(Path(train).absolute())
-        questions = [
-            {"eval_key": "test", "eval_instance_index": index, "split": "test", "question": line, "doc_id": index + 1}
-            for index, line in enumerate(Path(test).read_text("utf-8").splitlines())
-        ]
-        (evals / "test.jsonl").write_text("".join(json.dumps(q | {"fingerprint": ""}) + "\n" for q in questions))
+        with (evals / "test.jsonl").open("w") as file:
+            for index, line in enumerate(Path(test).read_text("utf-8").splitlines()):
+                question = {"question": line, "eval_key": "test", "split": "test", "eval_instance_index": index}
+                print(json.dumps(question | {"doc_id": index + 1, "fingerprint": str(index)}), file=file)
         decon.detect(decon.Config(str(training), str(evals), str(reports)))
         lines = (line for path in reports.rglob("*.jsonl") for line in path.read_text("utf-8").splitlines())
         print(len({json.loads(line)["eval_instance_index"] for line in lines}))
