@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, log, pairs, tsv, write
 
+from mi_kh_tulu import push
 from mi_kh_tulu.building import recipe
 from mi_kh_tulu.cli.main import COMMANDS
 from mi_kh_tulu.leaks import CRITERIA
@@ -47,6 +48,7 @@ def test_the_readmes_examples_run_in_a_clone_named_like_the_script(hub, sample):
         assert run.returncode == (shlex.split(command)[1] == "check"), f"{command}\n{run.stderr}"
     assert {shlex.split(command)[1] for command in commands} >= {"build", "init", "check", "clean", "score", "push"}
     assert (tsv(paths[2]), log("clean.jsonl")) == (rows[45:50], chats[1:])
+    assert push(".", REPO).ok  # The card's example loads from the Hub.
     for block in blocks(Path("README.md").absolute(), "python"):
         exec(block, {})
 
