@@ -12,28 +12,29 @@ CHUNK = 8
 """Code points in one vector. Most words end within it, and a mask costs less than a loop of unpredictable length."""
 LANES = 64
 """Bytes in one vector."""
+WIDENED = 16
 
 _BIT, _BYTE, _POINT, _WORD = map(ir.IntType, (1, 8, 32, 64))
 _CHUNK, _PAIRS, _BYTES = ir.VectorType(_POINT, CHUNK), ir.VectorType(_WORD, CHUNK // 2), ir.VectorType(_BYTE, LANES)
 _OFFSETS = [0x2545F491, 0x4F6CDD1D, 0x1CE4E5B9, 0x3F58476D, 0x133111EB, 0x14D049BB, 0x6659FD93, 0x56E8FEB9]
 
 
-def _instruction(
-    result: Any, *, arrays: int = 0, of: Any = types.uint32
-) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """The function gets a builder, pointers to the data of the first `arrays` arguments, and the rest as 64 bits."""
+def _instruction(result: Any, *elements: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """The function gets a builder, pointers to arrays of these `elements`, and its other arguments as 64 bits."""
 
     def decorate(emit: Callable[..., Any]) -> Callable[..., Any]:
         def typed(context: Any, *kinds: Any) -> Any:
-            if any(kind.dtype != of or kind.layout != "C" for kind in kinds[:arrays]):
-                raise TypeError(f"{emit.__name__} reads contiguous arrays of {of}")
+            arrays = len(elements)
+            if [(kind.dtype, kind.layout) for kind in kinds[:arrays]] != [(element, "C") for element in elements]:
+                raise TypeError(f"{emit.__name__} takes contiguous arrays of {elements}")
 
             def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
                 values = [builder.extract_value(packed[0], place) for place in range(len(kinds))]
                 pairs = list(zip(kinds, values, strict=True))
                 pointers = [context.make_array(kind)(context, builder, value).data for kind, value in pairs[:arrays]]
                 numbers = [context.cast(builder, value, kind, types.int64) for kind, value in pairs[arrays:]]
-                return emit(builder, *pointers, *numbers)
+                value = emit(builder, *pointers, *numbers)
+                return context.get_dummy_value() if value is None else value
 
             return result(types.StarArgTuple.from_types(kinds)), generate
 
@@ -52,14 +53,22 @@ def _repeated(builder: Any, value: Any, kind: Any) -> Any:
     return builder.shuffle_vector(first, kind(None), ir.VectorType(_POINT, kind.count)(None))
 
 
+def _address(builder: Any, array: Any, start: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(array, [start]), kind.as_pointer())
+
+
+def _mask(builder: Any, lanes: Any) -> Any:
+    return builder.zext(builder.bitcast(lanes, ir.IntType(lanes.type.count)), _WORD)
+
+
 def _chunk(builder: Any, points: Any, start: Any, count: Any) -> Any:
     """Reads no further than `count` code points. The other lanes are zero."""
-    address = builder.bitcast(builder.gep(points, [start]), _CHUNK.as_pointer())
+    address = _address(builder, points, start, _CHUNK)
     mask = builder.icmp_signed("<", _CHUNK(list(range(CHUNK))), _repeated(builder, count, _CHUNK))
     return _call(builder, "llvm.masked.load.v8i32.p0", _CHUNK, address, _POINT(4), mask, _CHUNK(None))
 
 
-@_instruction(types.uint64, arrays=1)
+@_instruction(types.uint64, types.uint32)
 def chunk_sum(builder: Any, points: Any, start: Any, count: Any) -> Any:
     """A sum of products of neighbouring code points, each with an offset for its place."""
     pairs = builder.bitcast(builder.add(_chunk(builder, points, start, count), _CHUNK(_OFFSETS)), _PAIRS)
@@ -67,13 +76,13 @@ def chunk_sum(builder: Any, points: Any, start: Any, count: Any) -> Any:
     return _call(builder, "llvm.vector.reduce.add.v4i64", _WORD, builder.mul(low, high))
 
 
-@_instruction(types.int64, arrays=2)
+@_instruction(types.int64, types.uint32, types.uint32)
 def unlike_lanes(builder: Any, first: Any, second: Any, first_start: Any, second_start: Any, count: Any) -> Any:
     chunks = _chunk(builder, first, first_start, count), _chunk(builder, second, second_start, count)
-    return builder.zext(builder.bitcast(builder.icmp_unsigned("!=", *chunks), _BYTE), _WORD)
+    return _mask(builder, builder.icmp_unsigned("!=", *chunks))
 
 
-@_instruction(types.uint64, arrays=1, of=types.uint8)
+@_instruction(types.uint64, types.uint8)
 def lanes_at_most(builder: Any, values: Any, limit: Any) -> Any:
     """A bit for each of `LANES` bytes that is not above `limit`, which is from 0 to 255."""
     lanes = builder.load(builder.bitcast(values, _BYTES.as_pointer()), align=1)
@@ -88,3 +97,33 @@ def lowest_bit(builder: Any, bits: Any) -> Any:
 @_instruction(types.int64)
 def count_bits(builder: Any, bits: Any) -> Any:
     return builder.ctpop(bits)
+
+
+# The rest read, and write, a whole vector. Their callers see that there is room for it.
+
+
+@_instruction(types.int64, types.uint32)
+def points_within(builder: Any, points: Any, start: Any, first: Any, last: Any) -> Any:
+    """A bit for each code point of a chunk that is from `first` to `last`."""
+    chunk = builder.load(_address(builder, points, start, _CHUNK), align=4)
+    above, width = builder.sub(chunk, _repeated(builder, first, _CHUNK)), builder.sub(last, first)
+    return _mask(builder, builder.icmp_unsigned("<=", above, _repeated(builder, width, _CHUNK)))
+
+
+@_instruction(types.none, types.uint32, types.uint32, types.uint32)
+def look_up_chunk(builder: Any, table: Any, points: Any, out: Any, start: Any, to: Any) -> None:
+    """Write the table's entry for each code point of a chunk."""
+    entries = _CHUNK(None)
+    for lane in range(CHUNK):
+        point = builder.zext(builder.load(builder.gep(points, [builder.add(start, _WORD(lane))])), _WORD)
+        entries = builder.insert_element(entries, builder.load(builder.gep(table, [point])), _POINT(lane))
+    builder.store(entries, _address(builder, out, to, _CHUNK), align=4)
+
+
+@_instruction(types.int64, types.uint8, types.uint32)
+def widen(builder: Any, data: Any, out: Any, start: Any, to: Any) -> Any:
+    """Write `WIDENED` bytes as code points, and return a bit for each that is not ASCII."""
+    narrow, wide = ir.VectorType(_BYTE, WIDENED), ir.VectorType(_POINT, WIDENED)
+    values = builder.load(_address(builder, data, start, narrow), align=1)
+    builder.store(builder.zext(values, wide), _address(builder, out, to, wide), align=4)
+    return _mask(builder, builder.icmp_signed("<", values, narrow(None)))

@@ -137,7 +137,7 @@ TRICKY = (
     "\u0627\u0648\u064a\u06cc\u066e\u06ea\u0620\u0640\u064e\u0650\u0651\u0654\u0655\u065a\u065b\u0626"
     "\u1100\u1161\u11a8가ㅏｶﾞ😀\n:>=!কৎে\u09be\u09d7ൻൗെೆ\u0cd6ੲ\u0a3fஅ\u0bc2ன中ก\u0e34\u0e33"
 )
-PIECES = st.sampled_from([*TRICKY, "8. 6", " lakh", ". com"])
+PIECES = st.sampled_from([*TRICKY, "8. 6", " lakh", ". com", "Plain  words ", "longerthanachunk", "कमलनयनकमल"])
 
 
 @settings(max_examples=400)

@@ -1,9 +1,10 @@
 import numpy as np
+import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mi_kh_tulu.text import Texts, spans_before_undoing, undo, undone
+from mi_kh_tulu.text import spans_before_undoing, undo, undone
 
 DONE = {
     "▁The ▁go at ▁ate .": " The goat ate.",
@@ -29,8 +30,8 @@ DONE = {
 
 @pytest.mark.parametrize(("text", "original"), DONE.items())
 def test_each_tool_is_undone(text, original):
-    rows, texts = undone(Texts.from_strings(["Sound text.", text]))
-    assert (rows.tolist(), texts.to_strings()) == ([1], [original])
+    rows, texts = undone(pa.array(["Sound text.", text], pa.large_string()))
+    assert (rows.tolist(), texts.to_pylist()) == ([1], [original])
 
 
 @pytest.mark.parametrize(
@@ -41,9 +42,13 @@ def test_sound_text_is_left_alone(text):
     assert undo(text) == text
 
 
-@given(st.lists(st.text(st.sampled_from(sorted(set("".join(DONE)))), max_size=8)))
+PIECES = sorted({text[at : at + size] for text in DONE for at in range(len(text)) for size in (1, 2, 3, 6)})
+
+
+@settings(max_examples=300)
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=4).map("".join), min_size=10))
 def test_the_quick_search_for_suspects_misses_nothing(texts):
-    assert undone(Texts.from_strings(texts))[0].tolist() == [
+    assert undone(pa.array(texts, pa.large_string()))[0].tolist() == [
         row for row, text in enumerate(texts) if undo(text) != text
     ]
 

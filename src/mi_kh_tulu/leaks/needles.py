@@ -12,7 +12,7 @@ from mi_kh_tulu.leaks.criteria import SOURCE, Criterion
 from mi_kh_tulu.leaks.policy import Policy
 from mi_kh_tulu.leaks.spelled import Spelled
 from mi_kh_tulu.rows import Row, pieces
-from mi_kh_tulu.text import ABSENT, Texts, are_unspaced, undone
+from mi_kh_tulu.text import ABSENT, are_unspaced, undone
 
 T = TypeVar("T")
 
@@ -90,8 +90,8 @@ class Needles(Shared):
         parts = [piece for column in columns for piece in pieces(column)]
         starts, entries = offsets_of(np.array(list(map(len, parts)))), [np.arange(sum(map(len, parts)))]
         for start, piece in zip(starts, parts.copy() if policy.is_strict else (), strict=False):
-            changed, readings = undone(Texts.from_arrow(piece))
-            parts.append(readings.to_arrow())
+            changed, readings = undone(piece)
+            parts.append(readings)
             entries.append(changed + start)
         encoded = pa.chunked_array(parts).dictionary_encode().combine_chunks()
         self.ids: Array = np.from_dlpack(encoded.indices)

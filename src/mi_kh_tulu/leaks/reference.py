@@ -27,11 +27,11 @@ class Reference(Shared):
         """For each reading, its place among the batch's texts."""
         self._sides = None if policy.is_strict else batch.column_of_side
         if policy.is_strict:
-            changed, others = undone(readings)
+            changed, others = undone(self.source.texts)
             if len(changed):
                 self.texts = np.concatenate([self.texts, changed])
                 order = np.argsort(self.texts, kind="stable")
-                readings, self.texts = readings.extended(others).take(order), self.texts[order]
+                readings, self.texts = readings.extended(Texts.from_arrow(others)).take(order), self.texts[order]
         self.forms = Forms(readings)
         self._is_long = limits.exceeded(readings) if policy.is_strict else np.zeros(len(readings), np.bool_)
         if self._is_long.any():

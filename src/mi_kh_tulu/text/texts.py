@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, signed, string_parts, unsigned
+from mi_kh_tulu.vectors import WIDENED, lowest_bit, widen
 
 SPACE = 0x20
 _SPARE = 8
@@ -28,7 +29,7 @@ class Texts:
         """Decode a large string array, which must be valid UTF-8 without nulls."""
         data, offsets = string_parts(strings)
         size = int(offsets[-1] - offsets[0])
-        points = scratch(size + size // _SPARE, np.uint32)
+        points = scratch(size + size // _SPARE + WIDENED, np.uint32)
         _decode(data, offsets, points)
         return cls(points[: offsets[-1] + size // _SPARE], offsets[:-1], offsets[1:])
 
@@ -100,8 +101,8 @@ class Texts:
         return cast(list[str], self.to_arrow().to_pylist())
 
     def tokens(self) -> tuple["Texts", Array]:
-        """The space-separated tokens of all rows, and the offset of each row's first token."""
-        room = self.token_counts.sum() + 1
+        """The tokens of all rows, which single spaces separate, and the offset of each row's first token."""
+        room = (self.lengths.sum() + len(self)) // 2 + 2  # The part that is not used is never touched.
         starts, ends, offsets = scratch(room, np.int64), scratch(room, np.int64), np.zeros(len(self) + 1, np.int64)
         _split(self.parts, starts, ends, offsets)
         return Texts(self.points, starts[: offsets[-1]], ends[: offsets[-1]]), offsets
@@ -113,32 +114,30 @@ Parts = tuple[Array, Array, Array]
 @kernel
 def _decode(data: Array, offsets: Array, points: Array) -> None:
     """Turn byte offsets into code point offsets, in place."""
-    written, end = 0, offsets[0]
+    written, at = 0, offsets[0]
     offsets[0] = 0
     for row in range(1, len(offsets)):
-        cell, out = data[end : offsets[row]], points[written:]
         end = offsets[row]
-        high = 0
-        for at in range(len(cell)):  # Vectorises, and is all that an ASCII cell needs.
-            out[at] = cell[at]
-            high |= cell[at]
-        count = len(cell)
-        if high >= 0x80:
-            at = count = 0
-            while at < len(cell):
-                point, size = signed(cell[unsigned(at)]), 1
-                if point >= 0xF0:
-                    point, size = (point & 7) << 6 | cell[at + 1] & 63, 4
-                    point = point << 12 | (cell[at + 2] & 63) << 6 | cell[at + 3] & 63
-                elif point >= 0xE0:
-                    point, size = (point & 15) << 12 | (cell[unsigned(at + 1)] & 63) << 6, 3
-                    point |= cell[unsigned(at + 2)] & 63
-                elif point >= 0x80:
-                    point, size = (point & 31) << 6 | cell[unsigned(at + 1)] & 63, 2
-                out[unsigned(count)] = point
-                count += 1
-                at += size
-        written += count
+        while at < end:
+            point, size = signed(data[unsigned(at)]), 1
+            if point < 0x80 and at + WIDENED <= len(data):
+                others = widen(data, points, at, written)
+                if not others and at + WIDENED <= end:  # The next step need not wait for this one.
+                    at, written = at + WIDENED, written + WIDENED
+                    continue
+                size = min(lowest_bit(others | 1 << WIDENED), end - at)
+                at, written = at + size, written + size
+                continue
+            if point >= 0xF0:
+                point, size = (point & 7) << 6 | data[at + 1] & 63, 4
+                point = point << 12 | (data[at + 2] & 63) << 6 | data[at + 3] & 63
+            elif point >= 0xE0:
+                point, size = (point & 15) << 12 | (data[unsigned(at + 1)] & 63) << 6, 3
+                point |= data[unsigned(at + 2)] & 63
+            elif point >= 0x80:
+                point, size = (point & 31) << 6 | data[unsigned(at + 1)] & 63, 2
+            points[unsigned(written)] = point
+            at, written = at + size, written + 1
         offsets[row] = written
 
 

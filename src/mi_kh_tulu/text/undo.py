@@ -9,9 +9,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, kernel, offsets_of
-from mi_kh_tulu.text.texts import Parts, Texts
+from mi_kh_tulu.arrays import Array, offsets_of, take
+from mi_kh_tulu.text.signs import may_need_undoing
+from mi_kh_tulu.text.texts import Texts
 
 _PIECE = "▁"
 _INLINE_TAGS = frozenset("a abbr b bdi big code del em font i ins mark s small span strong sub sup u wbr".split())  # noqa: SIM905
@@ -87,7 +89,7 @@ def _steps() -> tuple[_Step, ...]:
         _Step(" ##", re.compile(r" ##(?=[^\s#])"), lambda _: ""),
         _Step(" @", re.compile(" @[-,./]@ "), lambda marked: marked[2]),
         _Step(may_be_misread, re.compile("|".join(misread)), _decode_again),
-        _Step("&", re.compile(r"&(?: ?amp ?;){0,3} ?(?:# ?)?[A-Za-z0-9]{1,31} ?;"), _entity),
+        _Step("&", re.compile(r"&(?: ?amp ?;){0,3} ?(?:# ?[0-9xX]|[A-Za-z])[A-Za-z0-9]{0,30} ?;"), _entity),
         _Step("<", re.compile(rf"< ?(?:/ ?)?[A-Za-z][\w:-]*(?:{attribute})*\s*(?:/ ?)?>"), _tag),
         _Step("<", re.compile(r"<2[A-Za-z_-]{2,12}>|>>[A-Za-z_-]{2,12}<<|<\|\w{1,30}\|>"), lambda _: "\n"),
         _Step(
@@ -112,14 +114,12 @@ def undo(text: str) -> str:
     return text
 
 
-def undone(texts: Texts) -> tuple[Array, Texts]:
-    """The rows that undoing changes, and what it makes of them."""
-    suspect = np.zeros(len(texts), np.bool_)
-    _mark_suspects(texts.parts, suspect)
-    rows = np.flatnonzero(suspect)
-    originals = texts.take(rows).to_strings() if len(rows) else []
+def undone(strings: pa.Array) -> tuple[Array, pa.Array]:
+    """The rows of a large string array that undoing changes, and what it makes of them."""
+    rows = may_need_undoing(strings)
+    originals = take(strings, rows).to_pylist() if len(rows) else []
     changed = {row: new for row, old in zip(rows.tolist(), originals, strict=True) if (new := undo(old)) != old}
-    return np.array(list(changed), np.int64), Texts.from_strings(list(changed.values()))
+    return np.array(list(changed), np.int64), Texts.from_strings(list(changed.values())).to_arrow()
 
 
 def spans_before_undoing(text: str, starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -134,63 +134,3 @@ def spans_before_undoing(text: str, starts: Array, ends: Array) -> tuple[Array, 
         edit = np.maximum(np.searchsorted(new_starts, ends, "left") - 1, 0)
         ends = np.maximum(ends, new_ends[edit]) + shifts[edit]
     return starts, ends
-
-
-_AMPERSAND, _SEMICOLON, _LESS, _MORE, _AT, _HASH, _UNDERSCORE, _BACKSLASH, _PIECE_POINT = np.array(
-    list(map(ord, f"&;<>@#_\\{_PIECE}")), np.uint32
-)
-_MAC_FIRSTS = tuple(np.uint32(ord(character)) for character in _MAC_LEADS.decode("mac-roman"))
-
-
-@kernel
-def _is_within(point: int, first: int, last: int) -> bool:
-    return bool(np.uint32(point - np.uint32(first)) <= np.uint32(last - first))
-
-
-@kernel
-def _mark_suspects(texts: Parts, suspect: Array) -> None:
-    """Mark a few texts, among them all that `undo` changes. The loops have no branches, so they vectorise."""
-    points, starts, ends = texts
-    for row in range(len(starts)):
-        text, has_sign = points[starts[row] : ends[row]], False
-        for at in range(len(text)):
-            point = text[at]
-            has_sign |= (point == _AMPERSAND) | (point == _LESS) | (point == _AT) | (point == _HASH)
-            has_sign |= (point == _UNDERSCORE) | (point == _BACKSLASH) | (point == _PIECE_POINT)
-            has_sign |= _is_within(point, 0x80, 0x17F) | _is_within(point, 0x201A, 0x221A)
-        suspect[row] = has_sign and (_may_have_marks(text) or _may_be_mojibake(text))
-
-
-@kernel
-def _may_have_marks(text: Array) -> bool:
-    found = ampersand = semicolon = less = more = False
-    for at in range(len(text)):
-        found |= (text[at] == _BACKSLASH) | (text[at] == _PIECE_POINT)
-        ampersand, semicolon = ampersand | (text[at] == _AMPERSAND), semicolon | (text[at] == _SEMICOLON)
-        less, more = less | (text[at] == _LESS), more | (text[at] == _MORE)
-    for at in range(len(text) - 1):
-        first, second = text[at], text[at + 1]
-        found |= (first == _AT) & ((second == _AT) | _is_within(second, 0x2C, 0x2F)) | (first == _HASH) & (
-            second == _HASH
-        )
-        found |= (first == _UNDERSCORE) & ((second == _UNDERSCORE) | _is_within(second, 0x41, 0x5A))
-    return found or (ampersand and semicolon) or (less and more)
-
-
-@kernel
-def _may_be_tail(point: int) -> bool:
-    return _is_within(point, 0x80, 0xBF) | _is_within(point, 0x152, 0x2DC) | _is_within(point, 0x2013, 0x2122)
-
-
-@kernel
-def _may_be_mojibake(text: Array) -> bool:
-    found = False
-    for at in range(len(text) - 1):
-        is_mac_lead = False
-        for lead in _MAC_FIRSTS:
-            is_mac_lead |= text[at] == lead
-        found |= is_mac_lead & (text[at + 1] >= np.uint32(0x80))
-        found |= _is_within(text[at], 0xC2, 0xE0) & _may_be_tail(text[at + 1])
-    for at in range(len(text) - 2):
-        found |= _is_within(text[at], 0xE1, 0xF4) & _may_be_tail(text[at + 1]) & _may_be_tail(text[at + 2])
-    return found

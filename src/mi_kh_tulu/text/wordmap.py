@@ -13,6 +13,7 @@ import unicodedata2
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
+from mi_kh_tulu.vectors import CHUNK, look_up_chunk, lowest_bit, points_within
 
 # A table entry is the character to write, or one of these.
 UNKNOWN, HARD, DROP, INDEPENDENT = range(4)
@@ -20,6 +21,7 @@ ATTACHES = 1 << 24  # Added to the entry of a character whose result may depend 
 PLACEHOLDER = 0
 IDEOGRAPHS = slice(0x4E00, 0xA000)
 """No form changes them, and they are too many to learn one by one."""
+_MARKS_ARE_COMMON_FROM = 0x600  # From there on, a whole chunk is rarely plain.
 _MOST_ASKED = 1 << 17
 _POINTS_PER_HARD_WORD = 16  # A first guess at the room that they need.
 
@@ -118,6 +120,18 @@ def _filled(texts: Texts, words: Texts) -> Texts:
 @kernel
 def _translate_plain(text: Array, at: int, table: Array, out: Array, written: int, last: int) -> tuple[int, int, int]:
     """Go on for as long as each character needs only its own entry."""
+    while at + CHUNK <= len(text) and text[unsigned(at)] < _MARKS_ARE_COMMON_FROM:
+        look_up_chunk(table, text, out, at, written)
+        spaces = points_within(out, written, SPACE, SPACE)
+        stops = points_within(out, written, SPACE, ATTACHES - 1) ^ 0xFF | spaces & (spaces << 1 | (last == SPACE))
+        count = lowest_bit(stops) if stops else CHUNK
+        last = signed(out[unsigned(written + count - 1)]) if count else last
+        if not stops:
+            at, written = at + CHUNK, written + CHUNK
+        elif table[text[at + count]] == SPACE:
+            at, written = at + count + 1, written + count
+        else:
+            return at + count, written + count, last
     while at < len(text):
         entry = signed(table[unsigned(text[unsigned(at)])])
         if not SPACE <= entry < ATTACHES:

@@ -30,6 +30,8 @@ class _Screen(NamedTuple):
     postings: Array
     """A needle's signature, size and reach."""
     ratio: tuple[int, int]
+    fewest: int
+    """The words that the smallest needle asks of a unit."""
 
 
 class JaccardMatcher(Matcher):
@@ -48,7 +50,8 @@ class JaccardMatcher(Matcher):
         listed, reach = self._overlaps.postings[np.argsort(buckets, kind="stable")].T
         postings = np.stack([signatures[listed], np.diff(members.offsets)[listed], reach], axis=1)
         counts = np.bincount(buckets, minlength=size)
-        self._screen = _Screen(counts > 0, offsets_of(counts).astype(np.int32), postings, ratio)
+        fewest = -(-int(postings[:, 1].min(initial=1 << 32)) * ratio[0] // ratio[1])
+        self._screen = _Screen(counts > 0, offsets_of(counts).astype(np.int32), postings, ratio, fewest)
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units = reference.units(self.twins)
@@ -76,10 +79,10 @@ def _sign(members: Members, hashes: Array, signatures: Array) -> None:
 @kernel
 def _screen(hashes: Members, screen: _Screen, listed: Array, counts: Array) -> None:
     """Set the count of words to zero for each unit that can match no needle."""
-    is_listed, offsets, postings, (numerator, denominator) = screen
+    is_listed, offsets, postings, (numerator, denominator), fewest = screen
     for unit in range(len(counts)):
         signature, lists, may_match = 0, 0, False
-        for at in range(hashes.offsets[unit], hashes.offsets[unit + 1]):
+        for at in range(hashes.offsets[unit], hashes.offsets[unit + 1] if counts[unit] >= fewest else 0):
             word_hash = hashes.ids[unsigned(at)]
             signature |= _bit(word_hash)
             listed[unsigned(lists)] = bucket = unsigned(word_hash & len(is_listed) - 1)
