@@ -284,3 +284,17 @@ def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest):
     assert {row: leak[1:] for row, leak in found(test, train, Policy("published"), 150).items()} == expected
     dropped = purge(Index([Batch(rows_of(test))], Policy("published")), batches(train, 150))
     assert dropped.positions.tolist() == np.flatnonzero(scores.any(axis=0)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("train", "criterion"),
+    [
+        ("four three two one " * 500, "jaccard_leak"),
+        ("one two three four" + " \u00a0\x01" * 500, "exact_src_leak"),
+        (" ".join(f"w{number}" for number in range(500)) + ": One two, three four", "sentence_src_leak"),
+    ],
+)
+def test_a_long_text_is_compared_whole_unless_its_beginning_rules_that_out(train, criterion):
+    assert found([("one two three four", "x")], [("", " ".join(map(str, range(500)))), (train, "")], Policy()) == {
+        0: (criterion, 1.0, 1)
+    }

@@ -1,11 +1,11 @@
 """A batch of reference rows while it is scanned."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.caching import computed_once
 from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.long_texts import Limits
@@ -35,7 +35,7 @@ class Reference(Shared):
         self.forms = Forms(readings)
         self._is_long = limits.exceeded(readings) if policy.is_strict else np.zeros(len(readings), np.bool_)
         if self._is_long.any():
-            self.forms.key = Forms(readings.only(~self._is_long).compacted()).key
+            self.forms.with_key(Forms(readings.only(~self._is_long).compacted()).key)
         self.rows = np.repeat(np.arange(len(self.source)), np.diff(self.source.offsets))[self.texts]
         """For each reading, its row."""
 
@@ -50,7 +50,7 @@ class Reference(Shared):
         side = None if self._sides is None else twins[0].side
         return self.once(Units, twins[0].form, twins[0].unit == "sentence", side)
 
-    @cached_property
+    @computed_once
     def lengths(self) -> Array:
         """How many rows with any text have each number of tokens in their first text."""
         keys = self.forms.key

@@ -1,5 +1,6 @@
 """The folded key: the respelled text without its spaces and punctuation, which mark words and sentences instead."""
 
+import threading
 from functools import cache
 
 import numpy as np
@@ -23,6 +24,7 @@ _MINUS, _BREAK = ord("-"), ord(BREAK)
 _BLOCK_BITS = 7
 _POINTS_PER_WORD = 3  # A first guess at the room that they need.
 
+_LEARNING = threading.Lock()
 _kinds = np.full(0x110000, _UNKNOWN, np.uint8)
 _kinds[IDEOGRAPHS] = _UNSPACED
 
@@ -48,9 +50,14 @@ def _kind(character: str) -> int:
 
 
 def _learn(blocks: Array) -> None:
-    for block in blocks.tolist():
-        points = range(block << _BLOCK_BITS, block + 1 << _BLOCK_BITS)
-        _kinds[points.start : points.stop] = [_kind(chr(point)) for point in points]
+    """Into a copy: a kernel on another thread must not see a character's kind change under it."""
+    global _kinds
+    with _LEARNING:
+        kinds = _kinds.copy()
+        for block in blocks.tolist():
+            points = range(block << _BLOCK_BITS, block + 1 << _BLOCK_BITS)
+            kinds[points.start : points.stop] = [_kind(chr(point)) for point in points]
+        _kinds = kinds
 
 
 def fold(raw: Texts) -> Words:
@@ -64,10 +71,11 @@ def fold(raw: Texts) -> Words:
         starts, ends, cuts = (scratch(room + 2, np.int64) for _ in range(3))
         if not _split(texts.parts, _kinds, asked, spans, (starts, ends, offsets), (cuts, cut_offsets)):
             room = size
-        elif not asked.any():
+        elif asked.any():
+            _learn(np.flatnonzero(asked))
+            asked[:] = False
+        else:
             break
-        _learn(np.flatnonzero(asked))
-        asked[:] = False
     words = Texts(spans[0], starts[: offsets[-1]], ends[: offsets[-1]])
     return Words(Texts(*spans), words, offsets, cuts[: cut_offsets[-1] + 1], cut_offsets)
 

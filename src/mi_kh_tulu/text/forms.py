@@ -1,12 +1,12 @@
 """One column of sentences in each of its forms, each computed when it is first needed."""
 
-from functools import cached_property
 from typing import cast
 
 import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.caching import computed_once
 from mi_kh_tulu.text.clean import clean, may_need_repair, normalise_word
 from mi_kh_tulu.text.fold import fold
 from mi_kh_tulu.text.texts import Texts
@@ -31,11 +31,11 @@ class Forms:
     def _decoded(self) -> Texts:
         return self._raw if isinstance(self._raw, Texts) else Texts.from_arrow(self._raw)
 
-    @cached_property
+    @computed_once
     def cleaned(self) -> Texts:
         return clean(self._decoded())
 
-    @cached_property
+    @computed_once
     def key(self) -> Texts:
         # Straight from the raw text, in one pass, except for the rare rows that cleaning may repair.
         raw = self._decoded()
@@ -46,11 +46,11 @@ class Forms:
         repaired = _key(clean(raw.take(rows).compacted()))
         return keys if np.array_equal(repaired.lengths, keys.lengths[rows]) else keys.replace(rows, repaired)
 
-    @cached_property
+    @computed_once
     def key_words(self) -> Words:
         return Words.between_spaces(self.key)
 
-    @cached_property
+    @computed_once
     def folded_words(self) -> Words:
         return fold(self._decoded())
 
@@ -71,11 +71,14 @@ class Forms:
     def token_counts(self) -> Array:
         return self.key.token_counts
 
+    def with_key(self, key: Texts) -> "Forms":
+        """With a key that the caller already has, which may be empty for rows that need none."""
+        vars(self)["key"] = key
+        return self
+
     def only(self, wanted: Array) -> "Forms":
         """The same rows, empty where `wanted` is false."""
-        forms = Forms(self._decoded().only(wanted))
-        forms.key = self.key.only(wanted)
-        return forms
+        return Forms(self._decoded().only(wanted)).with_key(self.key.only(wanted))
 
     def named(self, form: str) -> Texts:
         return cast(Texts, getattr(self, form))

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self, cast
 
 import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, signed, string_parts, unsigned
+from mi_kh_tulu.caching import computed_once
 from mi_kh_tulu.vectors import WIDENED, lowest_bit, widen
 
 SPACE = 0x20
@@ -58,7 +58,7 @@ class Texts:
     def lengths(self) -> Array:
         return self.ends - self.starts
 
-    @cached_property
+    @computed_once
     def token_counts(self) -> Array:
         counts = np.empty(len(self), np.int64)
         _count_tokens(self.parts, counts)

@@ -128,7 +128,7 @@ def _translate_plain(text: Array, at: int, table: Array, out: Array, written: in
         last = signed(out[unsigned(written + count - 1)]) if count else last
         if not stops:
             at, written = at + CHUNK, written + CHUNK
-        elif table[text[at + count]] == SPACE:
+        elif spaces >> count & 1:
             at, written = at + count + 1, written + count
         else:
             return at + count, written + count, last

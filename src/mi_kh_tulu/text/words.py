@@ -1,11 +1,11 @@
 """One form of a column of texts, cut into words and sentences."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.caching import computed_once
 from mi_kh_tulu.text.texts import Texts
 
 
@@ -32,7 +32,7 @@ class Words:
     def counts(self) -> Array:
         return np.diff(self.offsets)
 
-    @cached_property
+    @computed_once
     def sentences(self) -> "Words":
         """The same words, with each sentence as a text."""
         spans = Texts(self.words.points, self.words.starts[self.cuts[:-1]], self.words.ends[self.cuts[1:] - 1])
