@@ -1,6 +1,6 @@
 """`check` against the baseline, and on hard shapes. Prints Markdown tables.
 
-Usage: speed.py [documents] [ratios] [hard] [memory] [build] [first-run]
+Usage: speed.py [documents] [ratios] [hard] [memory] [near] [build] [first-run]
 With DECON_PYTHON set to a Python that has `decontaminate`, `documents` times that too.
 """
 
@@ -18,9 +18,9 @@ BASELINE = Path(__file__).with_name("baseline.py")
 RATIOS = [
     ("sentences", 1_000_000),
     ("sentences", 50_000),
-    ("devanagari", 500_000),
-    ("kannada", 500_000),
-    ("perso-arabic", 500_000),
+    ("devanagari", 200_000),
+    ("kannada", 200_000),
+    ("perso-arabic", 200_000),
     ("short", 5_000_000),
 ]
 HARD = [
@@ -93,9 +93,15 @@ def hard():
 
 def memory():
     heading("Training rows", "`check`, `published`", "`check`, `strict`", "`clean`, `strict`")
-    for size in (1_000_000, 10_000_000):
+    for size in (1_000_000, 5_000_000):
         paths = files("sentences", size, 1_500)
         row(f"{size:,}", *(check(*paths, policy, runs=1) for policy in ("published", "strict")), clean(*paths, runs=1))
+
+
+def near():
+    heading("`--near`", "`check`, `strict`, 50,000 sentences")
+    for threshold in (0.9, 0.8, 0.7, 0.6):
+        row(threshold, check(*files("sentences", 50_000, 1_500), "strict", "--near", threshold, runs=1))
 
 
 def build():
@@ -120,6 +126,7 @@ if __name__ == "__main__":
         "ratios": ratios,
         "hard": hard,
         "memory": memory,
+        "near": near,
         "build": build,
         "first-run": first_run,
     }
