@@ -298,3 +298,15 @@ def test_a_long_text_is_compared_whole_unless_its_beginning_rules_that_out(train
     assert found([("one two three four", "x")], [("", " ".join(map(str, range(500)))), (train, "")], Policy()) == {
         0: (criterion, 1.0, 1)
     }
+
+
+def test_repeated_rows_among_many_candidates():
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    test = [(f"{letters}{number:03}", "") for number in range(300)]
+    train = [(letters + end, "") for _ in range(60) for end in ("1x2", "xxxxxxxxxxxx", "2y1", "000")]
+    train[1] = train[0][0], "and settled"
+    test.append(("", "and settled"))
+    assert found(test, train, PUBLISHED, 999) == expected_leaks(test, train, PUBLISHED)
+    dropped = purge(Index([Batch(rows_of(test))], PUBLISHED), batches(train, 999))
+    assert dropped.positions.tolist() == sorted(plain.purge(test, train, PUBLISHED))
+    assert dropped.leaks(rows_of(train), 0) == purge(dropped.index, batches(train, 3)).leaks(rows_of(train), 0)

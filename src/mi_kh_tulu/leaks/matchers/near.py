@@ -27,7 +27,7 @@ from mi_kh_tulu.leaks.matchers.bounds import (
 )
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
-from mi_kh_tulu.text import Parts, Texts
+from mi_kh_tulu.text import Parts, Texts, repeats
 from mi_kh_tulu.vectors import LANES, lanes_at_most, lowest_bit
 
 PAIRS_IN_A_ROUND = 1 << 13
@@ -72,6 +72,7 @@ class NearMatcher(Matcher):
             np.zeros(TRIGRAM_SLOTS, np.uint32), np.zeros(places, np.uint8),
             scratch(room, np.int64), scratch(room, np.int64),
         )  # fmt: skip
+        is_sought, copies = search.scores == 0 if search.for_reference else np.True_, None
         # A reference row needs just one match, and its first candidate usually is one.
         for first_only in (True, False) if search.for_reference else (False,):
             had_candidates, done = np.zeros(len(texts), np.bool_), 0
@@ -81,7 +82,13 @@ class NearMatcher(Matcher):
                 if count:
                     self._confirm(work.needles[:count], work.units[:count], texts, search)
                     had_candidates[work.units[:count]] = True
+                # Where candidates abound, a repeated unit is worth finding: it can do no better than its original.
+                if done < len(texts) and copies is None and not len(search.own):
+                    copies, originals = repeats(texts.only(np.asarray(is_sought)))
+                    texts = texts.only(np.bincount(copies, minlength=len(texts)) == 0)
             texts = texts.only(had_candidates) if first_only else texts
+        if search.for_reference and copies is not None:
+            search.scores[copies], search.partners[copies] = search.scores[originals], search.partners[originals]
         return search.hits(units)
 
     def _confirm(self, needles: Array, units: Array, texts: Texts, search: Search) -> None:
