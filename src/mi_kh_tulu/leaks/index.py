@@ -128,11 +128,8 @@ class Index:
         return excerpts(rows, positions, places)
 
     def offenders(self, batch: Batch) -> Offenders:
-        reference, settled, catches = (
-            Reference(batch, self.policy, self._limits),
-            np.zeros(len(batch.rows), np.bool_),
-            [],
-        )
+        reference = Reference(batch, self.policy, self._limits)
+        settled, catches = np.zeros(len(batch.rows), np.bool_), []
         for rule in self._rules:
             if not settled.all():
                 catches.append(rule.offences(reference, settled))

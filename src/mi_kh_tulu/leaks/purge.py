@@ -67,7 +67,8 @@ def purge(index: Index, reference: Iterable[Batch], *, scheduler: str | None = N
             texts = found.positions * len(batch.rows.columns) if isinstance(batch.rows, Rows) else None
             places.append(_renumbered(found.places, -(batch.rows.offsets[found.positions] if texts is None else texts)))
             if found.held:
-                holders, grams = (values[~np.isin(found.held[0], found.positions)] for values in found.held)
+                stays = ~np.isin(found.held[0], found.positions)
+                holders, grams = (values[stays] for values in found.held)
                 present[grams] = True
                 pickle.dump((holders + start, grams), spool)
             start, rows = start + len(batch.rows), rows + found.rows

@@ -39,11 +39,11 @@ class Reference(Shared):
         self.rows = np.repeat(np.arange(len(self.source)), np.diff(self.source.offsets))[self.texts]
         """For each reading, its row."""
 
-    def on_side(self, side: int | None) -> Array:
+    def on_side(self, side: int) -> Array:
         """Which readings this side of an evaluation row meets."""
         if self._sides is None:
             return np.ones(len(self.texts), np.bool_)
-        return np.asarray(self.source.fields == self._sides.get(-1 if side is None else side, -1))
+        return np.asarray(self.source.fields == self._sides.get(side, -1))
 
     def units(self, twins: Sequence[Criterion]) -> "Units":
         """The texts or sentences that these criteria compare as wholes."""

@@ -64,10 +64,6 @@ class Forms:
         return self.key_words.words
 
     @property
-    def token_offsets(self) -> Array:
-        return self.key_words.offsets
-
-    @property
     def token_counts(self) -> Array:
         return self.key.token_counts
 
