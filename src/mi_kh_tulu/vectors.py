@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
@@ -10,12 +11,13 @@ from numba.extending import intrinsic
 
 CHUNK = 8
 """Code points in one vector. Most words end within it, and a mask costs less than a loop of unpredictable length."""
-LANES = 64
-"""Bytes in one vector."""
 WIDENED = 16
+BITS = np.arange(1 << CHUNK)[:, None] >> np.arange(CHUNK) & 1
+SET_PLACES = np.argsort(1 - BITS, kind="stable").astype(np.uint8)
+"""For each mask of a chunk, a row that begins with the places of its bits."""
 
 _BIT, _BYTE, _POINT, _WORD = map(ir.IntType, (1, 8, 32, 64))
-_CHUNK, _PAIRS, _BYTES = ir.VectorType(_POINT, CHUNK), ir.VectorType(_WORD, CHUNK // 2), ir.VectorType(_BYTE, LANES)
+_CHUNK, _PAIRS = ir.VectorType(_POINT, CHUNK), ir.VectorType(_WORD, CHUNK // 2)
 _OFFSETS = [0x2545F491, 0x4F6CDD1D, 0x1CE4E5B9, 0x3F58476D, 0x133111EB, 0x14D049BB, 0x6659FD93, 0x56E8FEB9]
 
 
@@ -82,11 +84,11 @@ def unlike_lanes(builder: Any, first: Any, second: Any, first_start: Any, second
     return _mask(builder, builder.icmp_unsigned("!=", *chunks))
 
 
-@_instruction(types.uint64, types.uint8)
-def lanes_at_most(builder: Any, values: Any, limit: Any) -> Any:
-    """A bit for each of `LANES` bytes that is not above `limit`, which is from 0 to 255."""
-    lanes = builder.load(builder.bitcast(values, _BYTES.as_pointer()), align=1)
-    return builder.bitcast(builder.icmp_unsigned("<=", lanes, _repeated(builder, limit, _BYTES)), _WORD)
+@_instruction(types.int64, types.uint32)
+def points_within(builder: Any, points: Any, start: Any, count: Any, first: Any, last: Any) -> Any:
+    """A bit for each of up to `CHUNK` code points that is from `first`, which is not 0, to `last`."""
+    above = builder.sub(_chunk(builder, points, start, count), _repeated(builder, first, _CHUNK))
+    return _mask(builder, builder.icmp_unsigned("<=", above, _repeated(builder, builder.sub(last, first), _CHUNK)))
 
 
 @_instruction(types.int64)
@@ -99,15 +101,14 @@ def count_bits(builder: Any, bits: Any) -> Any:
     return builder.ctpop(bits)
 
 
+@_instruction(types.none, types.uint32)
+def prefetch(builder: Any, points: Any, start: Any) -> None:
+    """Start to fetch this part of the array into the processor's cache. It may lie outside."""
+    address = _address(builder, points, start, _BYTE)
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _POINT(0), _POINT(3), _POINT(1))
+
+
 # The rest read, and write, a whole vector. Their callers see that there is room for it.
-
-
-@_instruction(types.int64, types.uint32)
-def points_within(builder: Any, points: Any, start: Any, first: Any, last: Any) -> Any:
-    """A bit for each code point of a chunk that is from `first` to `last`."""
-    chunk = builder.load(_address(builder, points, start, _CHUNK), align=4)
-    above, width = builder.sub(chunk, _repeated(builder, first, _CHUNK)), builder.sub(last, first)
-    return _mask(builder, builder.icmp_unsigned("<=", above, _repeated(builder, width, _CHUNK)))
 
 
 @_instruction(types.none, types.uint32, types.uint32, types.uint32)
@@ -120,6 +121,30 @@ def look_up_chunk(builder: Any, table: Any, points: Any, out: Any, start: Any, t
     builder.store(entries, _address(builder, out, to, _CHUNK), align=4)
 
 
+def _listed(builder: Any, lists: Any, row: Any, kind: Any) -> Any:
+    """The start of a row of `CHUNK` bytes, as wider numbers."""
+    address = _address(builder, lists, builder.mul(row, _WORD(CHUNK)), ir.VectorType(_BYTE, kind.count))
+    return builder.zext(builder.load(address, align=1), kind)
+
+
+@_instruction(types.none, types.uint8, types.uint32, types.uint32)
+def pick_points(builder: Any, lists: Any, points: Any, out: Any, row: Any, start: Any, to: Any) -> None:
+    """Write the code points of a chunk that stand in the places that a row lists."""
+    chunk, picked = builder.load(_address(builder, points, start, _CHUNK), align=4), _CHUNK(None)
+    places = _listed(builder, lists, row, _CHUNK)
+    for lane in map(_POINT, range(CHUNK)):
+        point = builder.extract_element(chunk, builder.extract_element(places, lane))
+        picked = builder.insert_element(picked, point, lane)
+    builder.store(picked, _address(builder, out, to, _CHUNK), align=4)
+
+
+@_instruction(types.none, types.uint8, types.int64)
+def write_places(builder: Any, lists: Any, out: Any, row: Any, start: Any, to: Any) -> None:
+    """Write the first half of a row's places, counted from `start`. No more words can end in a chunk."""
+    places = builder.add(_listed(builder, lists, row, _PAIRS), _repeated(builder, start, _PAIRS))
+    builder.store(places, _address(builder, out, to, _PAIRS), align=8)
+
+
 @_instruction(types.int64, types.uint8, types.uint32)
 def widen(builder: Any, data: Any, out: Any, start: Any, to: Any) -> Any:
     """Write `WIDENED` bytes as code points, and return a bit for each that is not ASCII."""
@@ -127,3 +152,12 @@ def widen(builder: Any, data: Any, out: Any, start: Any, to: Any) -> Any:
     values = builder.load(_address(builder, data, start, narrow), align=1)
     builder.store(builder.zext(values, wide), _address(builder, out, to, wide), align=4)
     return _mask(builder, builder.icmp_signed("<", values, narrow(None)))
+
+
+@_instruction(types.uint64, types.int32)
+def bits_of(builder: Any, values: Any, start: Any, place: Any) -> Any:
+    """The bit in this place of each of 64 numbers."""
+    kind = ir.VectorType(_POINT, 64)
+    lanes = builder.load(_address(builder, values, start, kind), align=4)
+    raised = builder.shl(lanes, _repeated(builder, builder.sub(_WORD(31), place), kind))
+    return builder.bitcast(builder.icmp_signed("<", raised, kind(None)), _WORD)

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Indel
 
+from mi_kh_tulu.lanes import LANES
 from mi_kh_tulu.leaks import CRITERIA, Batch, Findings, Index, Policy, find_leaks, leak_from_other_groups, purge
-from mi_kh_tulu.leaks.matchers import bounds
 from mi_kh_tulu.rows import Rows, TextRows
 
 PUBLISHED = Policy("published")
@@ -272,7 +272,7 @@ def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest):
             letters[at : at + rng.randint(0, 1)] = rng.choices(alphabet, k=rng.randint(0, 1))
         return "".join(letters)
 
-    test = ["".join(rng.choices(alphabet, k=rng.randint(8, longest))) for _ in range(2 * bounds.LANES + 5)]
+    test = ["".join(rng.choices(alphabet, k=rng.randint(8, longest))) for _ in range(2 * LANES + 5)]
     test += ["a" * longest, "a" * (longest // 2) + "b" * (longest // 2)]
     train = [edited(rng.choice(test)) for _ in range(400)]
     totals = np.array([[len(a) + len(b) for b in train] for a in test])
@@ -310,3 +310,10 @@ def test_repeated_rows_among_many_candidates():
     dropped = purge(Index([Batch(rows_of(test))], PUBLISHED), batches(train, 999))
     assert dropped.positions.tolist() == sorted(plain.purge(test, train, PUBLISHED))
     assert dropped.leaks(rows_of(train), 0) == purge(dropped.index, batches(train, 3)).leaks(rows_of(train), 0)
+
+
+@pytest.mark.parametrize("longer_first", [True, False])
+def test_the_earliest_wins_a_tie_between_rows_of_different_lengths(longer_first):
+    needle = "abcdefghijklmnopqrstuvwxyz0123"
+    train = [(needle + "456789", ""), (needle[:25], "")][:: 1 if longer_first else -1]
+    assert found([(needle, "x")], train, PUBLISHED) == {0: ("near_src_leak", 10 / 11, 0)}

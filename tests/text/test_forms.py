@@ -1,5 +1,5 @@
 import re
-from itertools import pairwise
+from itertools import pairwise, product
 
 import plain_forms as plain
 import pyarrow as pa
@@ -140,17 +140,24 @@ TRICKY = (
 PIECES = st.sampled_from([*TRICKY, "8. 6", " lakh", ". com", "Plain  words ", "longerthanachunk", "कमलनयनकमल"])
 
 
-@settings(max_examples=400)
-@given(st.lists(st.one_of(st.lists(PIECES, max_size=12).map("".join), st.text(max_size=12)), max_size=12))
-def test_batches_agree_with_the_plain_definitions(texts):
+def assert_as_defined(texts):
     cleaned = form("cleaned", *texts)
     assert cleaned == [plain.clean(text) for text in texts]
     assert form("cleaned", *cleaned) == cleaned
     assert form("key", *texts) == [plain.key(text) for text in texts]
-    words = Forms(pa.array(texts, pa.large_string())).folded_words
+    forms = Forms(pa.array(texts, pa.large_string()))
+    assert forms.tokens.to_strings() == [token for text in texts for token in plain.key(text).split()]
+    assert forms.token_counts.tolist() == [len(plain.key(text).split()) for text in texts]
+    words = forms.folded_words
     assert words.texts.to_strings() == [plain.folded(text) for text in texts]
     assert words.words.to_strings() == [word for text in texts for word in plain.fold(text).spelled()]
     assert words.sentences.counts.tolist() == [len(cut) for text in texts for cut in plain.fold(text).sentences]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.one_of(st.lists(PIECES, max_size=12).map("".join), st.text(max_size=12)), max_size=12))
+def test_batches_agree_with_the_plain_definitions(texts):
+    assert_as_defined(texts)
 
 
 def test_every_character_that_normalisation_joins_or_moves_is_known():
@@ -192,3 +199,9 @@ def test_words_and_sentences(text, sentences):
     words = Forms(pa.array([text], pa.large_string())).folded_words
     spelled = words.words.to_strings()
     assert [spelled[first:end] for first, end in pairwise(words.cuts)] == sentences
+
+
+@pytest.mark.parametrize("shift", range(9))
+def test_every_run_of_kinds_at_every_place_in_a_chunk(shift):
+    runs = map("".join, product("a .-'7$字", repeat=4))
+    assert_as_defined([f"{'abcdefgh'[:shift]}{run}{'stuv wxyz'[: number % 10]}" for number, run in enumerate(runs)])

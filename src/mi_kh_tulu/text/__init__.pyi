@@ -10,6 +10,7 @@ from .hashing import admit as admit
 from .hashing import digest as digest
 from .hashing import digests as digests
 from .hashing import empty_sieve as empty_sieve
+from .hashing import glimpses as glimpses
 from .hashing import mixed as mixed
 from .hashing import passes as passes
 from .hashing import same as same

@@ -5,9 +5,10 @@ import re
 import numpy as np
 import unicodedata2
 
-from mi_kh_tulu.arrays import Array, kernel
+from mi_kh_tulu.arrays import Array, kernel, signed, unsigned
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
 from mi_kh_tulu.text.wordmap import WordMap, attaches
+from mi_kh_tulu.vectors import CHUNK, lowest_bit, points_within
 
 _CONTROLS = [point for point in (*range(0x20), *range(0x7F, 0xA0)) if not chr(point).isspace()]
 _REPLACEMENTS: dict[int, str | None] = {
@@ -24,8 +25,9 @@ _SPLIT_DECIMAL = re.compile(
     f"(?:{'|'.join(_WHOLE_NUMBER % digits for digits in (1, 2, 3))})"
 )
 _SPLIT_DOMAIN = re.compile(r"\. (?=(?:com|org|gov|edu)\b)(?<=[A-Za-z0-9]\. )")
-_DOT, _ZERO, _NINE = np.array(list(b".09"), np.uint32)
-_COM, _ORG, _GOV, _EDU = (np.uint32(int.from_bytes(name)) for name in (b"com", b"org", b"gov", b"edu"))
+_DOT, _ZERO, _NINE = b".09"
+_COM, _ORG, _GOV, _EDU = map(int.from_bytes, (b"com", b"org", b"gov", b"edu"))
+_STRIDE = 4 * CHUNK
 
 
 def normalise_word(word: str) -> str:
@@ -57,17 +59,23 @@ def clean(raw: Texts) -> Texts:
 
 
 @kernel
+def _is_suspect(text: Array, dot: int) -> bool:
+    before, after = text[unsigned(dot - 1)], signed(text[unsigned(dot + 2)])
+    name = after << 16 | text[unsigned(dot + 3)] << 8 | text[unsigned(dot + 4)] if dot + 4 < len(text) else 0
+    is_number = (before >= _ZERO) & (before <= _NINE) & (after >= _ZERO) & (after <= _NINE)
+    is_domain = (name == _COM) | (name == _ORG) | (name == _GOV) | (name == _EDU)
+    return bool((text[unsigned(dot + 1)] == SPACE) & (is_number | is_domain))
+
+
+@kernel
 def _mark_suspects(texts: Parts, suspect: Array) -> None:
     points, starts, ends = texts
     for row in range(len(starts)):
         text, found = points[starts[row] : ends[row]], False
-        # No branches, so both loops vectorise.
-        for at in range(len(text) - 3):
-            before, after = text[at], text[at + 3]
-            digits = (before >= _ZERO) & (before <= _NINE) & (after >= _ZERO) & (after <= _NINE)
-            found |= (text[at + 1] == _DOT) & (text[at + 2] == SPACE) & digits
-        for at in range(len(text) - 4):
-            name = np.uint32(text[at + 2] << 16 | text[at + 3] << 8 | text[at + 4])
-            domain = (name == _COM) | (name == _ORG) | (name == _GOV) | (name == _EDU)
-            found |= (text[at] == _DOT) & (text[at + 1] == SPACE) & domain
+        for at in range(1, len(text) - 2, _STRIDE):
+            dots, left = 0, min(len(text) - 2 - at, _STRIDE)
+            for shift in range(0, _STRIDE, CHUNK):
+                dots |= points_within(text, at + shift, left - shift, _DOT, _DOT) << shift
+            while dots:
+                found, dots = found | _is_suspect(text, at + lowest_bit(dots)), dots & dots - 1
         suspect[row] = found

@@ -6,14 +6,20 @@ from functools import cache
 import numpy as np
 import unicodedata2
 
-from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
+from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
 from mi_kh_tulu.text.spellings import BREAK, respell, respellings
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
 from mi_kh_tulu.text.wordmap import IDEOGRAPHS
 from mi_kh_tulu.text.words import Words
+from mi_kh_tulu.vectors import BITS, CHUNK, SET_PLACES, count_bits, lowest_bit, pick_points, write_places
 
-# The kinds of character. Those from `_GAP` on, and `_SPACE`, are left out of the folded key.
-_LETTER, _SPACE, _UNKNOWN, _DIGIT, _UNSPACED, _UNSPACED_MARK, _SYMBOL, _DIVIDER, _GAP, _APOSTROPHE, _CUT = range(11)
+# The kinds of character. Those from `_SPACE` on are left out of the folded key. Below its number, a kind has three
+# bytes that say whether it is plain (means the same wherever it stands, apart from beside a digit), kept, and a cut.
+_PLAIN, _KEPT, _CUTTING = 1, 1 << CHUNK, 1 << 2 * CHUNK
+_UNKNOWN, _LETTER, _DIGIT, _UNSPACED, _UNSPACED_MARK, _SYMBOL, _DIVIDER, _SPACE, _GAP, _APOSTROPHE, _CUT = (
+    number << 3 * CHUNK | traits
+    for number, traits in enumerate([0, _PLAIN | _KEPT, 0, 0, 0, 0, 0, _PLAIN, _PLAIN, 0, _PLAIN | _CUTTING])
+)
 _SENTENCE_ENDS = ".!?।॥۔؟։။።፧。꯫᱾᱿។៕།"
 _CUTS = frozenset(_SENTENCE_ENDS + BREAK + '":¡¿[]{}#*‹›「」『』《》')
 _DIVIDERS = "<>="
@@ -24,8 +30,21 @@ _MINUS, _BREAK = ord("-"), ord(BREAK)
 _BLOCK_BITS = 7
 _POINTS_PER_WORD = 3  # A first guess at the room that they need.
 
+_ALL = (1 << CHUNK) - 1
+_State = tuple[int, int, int]
+"""The code points, words and sentences that are written."""
+
+
+def _word_ends() -> Array:
+    """The letters before each end of a word, by the mask of a chunk's letters. Bit 0 is for the character before."""
+    letters = np.column_stack([np.tile([0, 1], len(BITS)), BITS.repeat(2, axis=0)])
+    ends = np.argsort(letters[:, 1:] >= letters[:, :-1], kind="stable")
+    return np.take_along_axis(letters[:, 1:].cumsum(axis=1), ends, axis=1).astype(np.uint8)
+
+
+_LISTS = SET_PLACES, _word_ends()
 _LEARNING = threading.Lock()
-_kinds = np.full(0x110000, _UNKNOWN, np.uint8)
+_kinds = np.zeros(0x110000, np.uint32)
 _kinds[IDEOGRAPHS] = _UNSPACED
 
 
@@ -65,11 +84,11 @@ def fold(raw: Texts) -> Words:
     lengths = texts.lengths
     size, asked = int(lengths.sum()), np.zeros(len(_kinds) >> _BLOCK_BITS, np.bool_)
     room = min(size // _POINTS_PER_WORD + int(lengths.max(initial=0)), size)
-    spans = scratch(size + 1, np.uint32), np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
+    spans = scratch(size + CHUNK, np.uint32), np.empty(len(texts), np.int64), np.empty(len(texts), np.int64)
     offsets, cut_offsets = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts) + 1, np.int64)
     while True:
-        starts, ends, cuts = (scratch(room + 2, np.int64) for _ in range(3))
-        if not _split(texts.parts, _kinds, asked, spans, (starts, ends, offsets), (cuts, cut_offsets)):
+        starts, ends, cuts = (scratch(room + CHUNK, np.int64) for _ in range(3))
+        if not _split(texts.parts, _kinds, _LISTS, asked, spans, (starts, ends, offsets), (cuts, cut_offsets)):
             room = size
         elif asked.any():
             _learn(np.flatnonzero(asked))
@@ -89,10 +108,9 @@ def are_unspaced(folded: Texts) -> Array:
 
 def letter_counts(folded: Texts) -> Array:
     """The characters of each folded key, apart from the spaces and punctuation that it keeps beside digits."""
-    counts = np.zeros((2, len(folded)), np.int64)
-    _count_kinds(folded.parts, _kinds, _SPACE, _SPACE, counts[0])
-    _count_kinds(folded.parts, _kinds, _GAP, _CUT, counts[1])
-    return np.asarray(folded.lengths - counts[0] - counts[1])
+    counts = np.zeros(len(folded), np.int64)
+    _count_kinds(folded.parts, _kinds, _UNKNOWN, _DIVIDER, counts)
+    return counts
 
 
 def is_sentence_end(character: str) -> bool:
@@ -112,18 +130,13 @@ def fold_table() -> dict[str, str]:
 
 
 @kernel
-def _is_gap(kind: int) -> bool:
-    return kind == _SPACE or kind >= _GAP
-
-
-@kernel
 def _keep_before_digit(text: Array, at: int, kinds: Array, out: Array, written: int) -> tuple[int, int]:
     """Write what the gap before a number keeps: what parts it from the last number, then its minus sign.
 
     Returns where the number starts, and where its first digit goes.
     """
     gap = at - 1
-    while gap and _is_gap(kinds[text[gap - 1]]):
+    while gap and kinds[text[gap - 1]] >= _SPACE:
         gap -= 1
     before = kinds[text[gap - 1]] if gap else _SPACE
     is_hyphen = gap == at - 1 and (before == _LETTER or _UNSPACED <= before <= _UNSPACED_MARK)
@@ -147,35 +160,64 @@ def _is_inside_word(text: Array, at: int, kinds: Array, kind: int) -> bool:
 
 
 @kernel
+def _split_plain(
+    text: Array, at: int, kinds: Array, lists: tuple[Array, Array], out: Parts, cuts: Array, state: _State
+) -> tuple[int, _State]:
+    """Go on for as long as the characters are plain, a chunk at a time and with no branch on where words end."""
+    (points, word_starts, word_ends), (written, count, cut) = out, state
+    in_word, last_cut = signed(word_starts[unsigned(count)] < written), cuts[unsigned(cut)]
+    while at < len(text):
+        chunk, traits = min(at, len(text) - CHUNK), 0  # The last chunk overlaps the one before it.
+        for place in range(CHUNK):
+            traits += signed(kinds[text[unsigned(chunk + place)]]) << place
+        shift = at - chunk
+        cutting = (traits >> 2 * CHUNK & _ALL) >> shift
+        stops = ~((traits & _ALL) >> shift) | cutting & cutting - 1
+        taken = ~stops & stops - 1
+        letters, cutting = traits >> CHUNK + shift & taken, cutting & taken
+        pick_points(lists[0], text, points, letters << shift, chunk, written)
+        before = letters << 1 | in_word
+        write_places(lists[1], word_ends, before, written, count)
+        write_places(lists[1], word_starts, before, written, count + 1)
+        ends = before & ~letters & taken
+        cuts[unsigned(cut + 1)] = words = count + count_bits(ends & 2 * cutting - 1)
+        is_cut = (cutting != 0) & (words > last_cut)
+        cut, last_cut = cut + is_cut, max(last_cut, words * is_cut)
+        written, count = written + count_bits(letters), count + count_bits(ends)
+        if taken != _ALL:
+            return at + lowest_bit(stops), (written, count, cut)
+        at, in_word = at + CHUNK, before >> CHUNK
+    return at, (written, count, cut)
+
+
+@kernel
 def _split(
-    texts: Parts, kinds: Array, asked: Array, spans: Parts, words: Parts, sentences: tuple[Array, Array]
+    texts: Parts,
+    kinds: Array,
+    lists: tuple[Array, Array],
+    asked: Array,
+    spans: Parts,
+    words: Parts,
+    sentences: tuple[Array, Array],
 ) -> bool:
     """Returns whether there was room. Blocks whose kinds are not known yet are noted in `asked`."""
     (points, starts, ends), (word_starts, word_ends, offsets), (cuts, cut_offsets) = texts, words, sentences
     out, written, count, cut = spans[0], 0, 0, 0
     cuts[0] = 0
     for row in range(len(starts)):
-        text, at = points[starts[row] : ends[row]], 0
-        if count + len(text) + 2 > len(word_starts):
+        text, at, kind = points[starts[row] : ends[row]], 0, _CUT
+        if count + len(text) + CHUNK > len(word_starts):
             return False
         spans[1][row] = start = written  # Of the word in hand, which is empty while `start == written`.
         while True:
-            kind = _CUT
-            while at < len(text):  # No branch between letters and spaces: word lengths are not predictable.
-                point = text[unsigned(at)]
-                if kinds[unsigned(point)] > _SPACE:
-                    kind = kinds[unsigned(point)]
-                    break
-                is_space = kinds[unsigned(point)] == _SPACE
-                out[unsigned(written)] = point
-                word_starts[unsigned(count)], word_ends[unsigned(count)] = start, written
-                count += is_space & (start < written)
-                start = written if is_space else start
-                written += not is_space
-                at += 1
+            if kind != _DIGIT and max(at + 1, CHUNK) <= len(text) and kinds[text[unsigned(at)]] & _PLAIN:
+                word_starts[unsigned(count)], into = start, (out, word_starts, word_ends)
+                at, (written, count, cut) = _split_plain(text, at, kinds, lists, into, cuts, (written, count, cut))
+                start = word_starts[unsigned(count)]
+            kind = signed(kinds[text[unsigned(at)]]) if at < len(text) else _CUT
             if kind == _UNKNOWN:
                 asked[text[at] >> _BLOCK_BITS] = True
-            elif kind == _DIGIT and start == written and at and _is_gap(kinds[text[at - 1]]):
+            elif kind == _DIGIT and start == written and at and kinds[text[at - 1]] >= _SPACE:
                 start, written = _keep_before_digit(text, at, kinds, out, written)
             if kind <= _DIGIT or (kind >= _GAP and _is_inside_word(text, at, kinds, _DIGIT) and text[at] != _BREAK):
                 out[written] = text[at]
@@ -186,7 +228,7 @@ def _split(
                 if (kind == _DIVIDER or kind >= _APOSTROPHE) and count > cuts[cut]:
                     cut += 1
                     cuts[cut] = count
-                if kind < _GAP:  # A word by itself, with its marks.
+                if kind < _SPACE:  # A word by itself, with its marks.
                     word_starts[count], out[written] = written, text[at]
                     written += 1
                     while kind <= _UNSPACED_MARK and at + 1 < len(text) and kinds[text[at + 1]] == _UNSPACED_MARK:

@@ -17,6 +17,13 @@ def digests(texts: Texts) -> Array:
     return result
 
 
+def glimpses(texts: Texts) -> Array:
+    """Quick hashes, of each string's length and five of its code points. They tell most words apart."""
+    result = scratch(len(texts), np.uint32)
+    _glimpse_each(texts.parts, result)
+    return result
+
+
 def empty_sieve(hashes: int) -> Array:
     """Room for this many hashes, of which about one stranger in a hundred gets through."""
     return np.zeros(1 << max(hashes * _BITS_PER_HASH // 64, 64).bit_length(), np.uint64)
@@ -70,3 +77,15 @@ def _digest_each(texts: Parts, result: Array) -> None:
     points, starts, ends = texts
     for row in range(len(starts)):
         result[row] = digest(points, starts[row], ends[row])
+
+
+@kernel
+def _glimpse_each(texts: Parts, result: Array) -> None:
+    points, starts, ends = texts
+    for row in range(len(starts)):
+        first, last = starts[row], ends[row] - 1
+        state, step = last - first, last > first
+        if last >= first:
+            for at in (first, first + step, first + last >> 1, last - step, last):
+                state = (state << 9) + points[unsigned(at)]
+        result[row] = unsigned(state) * MIX >> _HALF

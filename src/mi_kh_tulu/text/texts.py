@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, signed, string_parts, unsigned
 from mi_kh_tulu.caching import computed_once
-from mi_kh_tulu.vectors import WIDENED, lowest_bit, widen
+from mi_kh_tulu.vectors import CHUNK, SET_PLACES, WIDENED, count_bits, lowest_bit, points_within, widen, write_places
 
 SPACE = 0x20
 _SPARE = 8
@@ -102,9 +102,9 @@ class Texts:
 
     def tokens(self) -> tuple["Texts", Array]:
         """The tokens of all rows, which single spaces separate, and the offset of each row's first token."""
-        room = (self.lengths.sum() + len(self)) // 2 + 2  # The part that is not used is never touched.
+        room = (self.lengths.sum() + len(self)) // 2 + CHUNK  # The part that is not used is never touched.
         starts, ends, offsets = scratch(room, np.int64), scratch(room, np.int64), np.zeros(len(self) + 1, np.int64)
-        _split(self.parts, starts, ends, offsets)
+        _split(self.parts, SET_PLACES, starts, ends, offsets)
         return Texts(self.points, starts[: offsets[-1]], ends[: offsets[-1]]), offsets
 
 
@@ -171,28 +171,32 @@ def _gather(texts: Parts, out: Array) -> None:
 
 
 @kernel
-def _count_tokens(texts: Parts, counts: Array) -> None:
-    points, starts, ends = texts
-    for row in range(len(starts)):
-        text, spaces = points[starts[row] : ends[row]], np.uint32(0)
-        for at in range(len(text)):
-            spaces = np.uint32(spaces + np.uint32(text[at] == np.uint32(SPACE)))
-        counts[row] = spaces + (len(text) > 0)
+def _spaces(points: Array, at: int, end: int) -> int:
+    return int(points_within(points, at, min(end - at, CHUNK), SPACE, SPACE))
 
 
 @kernel
-def _split(texts: Parts, token_starts: Array, token_ends: Array, offsets: Array) -> None:
+def _count_tokens(texts: Parts, counts: Array) -> None:
+    points, starts, ends = texts
+    for row in range(len(starts)):
+        count = signed(ends[row] > starts[row])
+        for at in range(starts[row], ends[row], CHUNK):
+            count += count_bits(_spaces(points, at, ends[row]))
+        counts[row] = count
+
+
+@kernel
+def _split(texts: Parts, places: Array, token_starts: Array, token_ends: Array, offsets: Array) -> None:
     points, starts, ends = texts
     count = 0
     for row in range(len(starts)):
-        if ends[row] > starts[row]:
-            first = count
-            for at in range(starts[row], ends[row]):  # No branch: word lengths are not predictable.
-                token_ends[unsigned(count)] = at
-                count += points[unsigned(at)] == SPACE
-            token_ends[count] = ends[row]
-            count += 1
-            token_starts[first] = starts[row]
-            for token in range(first + 1, count):
-                token_starts[unsigned(token)] = token_ends[unsigned(token - 1)] + 1
+        at, end = starts[row], ends[row]
+        token_starts[unsigned(count)] = at
+        while at < end:
+            spaces = _spaces(points, at, end)
+            write_places(places, token_ends, spaces, at, count)
+            write_places(places, token_starts, spaces, at + 1, count + 1)
+            at, count = at + CHUNK, count + count_bits(spaces)
+        token_ends[unsigned(count)] = end
+        count += end > starts[row]
         offsets[row + 1] = count

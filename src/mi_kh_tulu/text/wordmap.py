@@ -122,8 +122,9 @@ def _translate_plain(text: Array, at: int, table: Array, out: Array, written: in
     """Go on for as long as each character needs only its own entry."""
     while at + CHUNK <= len(text) and text[unsigned(at)] < _MARKS_ARE_COMMON_FROM:
         look_up_chunk(table, text, out, at, written)
-        spaces = points_within(out, written, SPACE, SPACE)
-        stops = points_within(out, written, SPACE, ATTACHES - 1) ^ 0xFF | spaces & (spaces << 1 | (last == SPACE))
+        spaces = points_within(out, written, CHUNK, SPACE, SPACE)
+        plain = points_within(out, written, CHUNK, SPACE, ATTACHES - 1)
+        stops = plain ^ 0xFF | spaces & (spaces << 1 | (last == SPACE))
         count = lowest_bit(stops) if stops else CHUNK
         last = signed(out[unsigned(written + count - 1)]) if count else last
         if not stops:

@@ -102,10 +102,16 @@ def to_beat(search: Search, needle: int, unit: int) -> float:
 
 
 @kernel
+def wins_tie(search: Search, needle: int, unit: int) -> bool:
+    """For a matcher that takes the units out of order."""
+    return not search.for_reference and not len(search.own) and bool(unit < search.partners[needle])
+
+
+@kernel
 def offer(search: Search, needle: int, unit: int, score: float) -> None:
     """Record a match, if it is better than the last. Where rows have groups, any match is enough."""
     if search.for_reference:
         if not is_settled(search, unit):
             search.scores[unit], search.partners[unit] = score, needle
-    elif score > to_beat(search, needle, unit):
+    elif score > to_beat(search, needle, unit) or (wins_tie(search, needle, unit) and score == search.scores[needle]):
         search.scores[needle], search.partners[needle] = 1.0 if len(search.own) else score, unit

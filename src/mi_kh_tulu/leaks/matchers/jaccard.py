@@ -5,7 +5,7 @@ least as many words as its signature has bits, and lacks a needle's word for eac
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,7 +19,9 @@ from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.vectors import count_bits
 
-_BUCKETS_PER_WORD = 16
+_MARKS_PER_LIST, _BUCKETS_PER_LIST = 16, 2
+_AT_ONCE = 4
+"""Most lists are no longer. Reading on into the next does no harm."""
 
 
 class _Screen(NamedTuple):
@@ -28,10 +30,26 @@ class _Screen(NamedTuple):
     is_listed: Array
     offsets: Array
     postings: Array
-    """A needle's signature, size and reach."""
+    """A needle's signature; and the number of its words that a unit may lack, plus its size shifted up by 32."""
     ratio: tuple[int, int]
     fewest: int
     """The words that the smallest needle asks of a unit."""
+
+    @classmethod
+    def of(cls, overlaps: Overlaps, hashes: Array) -> Self:
+        (numerator, denominator, *_), sizes = overlaps.measure, np.diff(overlaps.members.offsets)
+        needles, counts = np.zeros((len(sizes), 2), np.int64), np.diff(overlaps.posting_offsets)[1:]
+        _sign(overlaps.members, hashes, needles)
+        needles[:, 1] = sizes << 32 | sizes * (denominator - numerator) // denominator
+        listed = hashes[counts > 0]
+        is_listed = np.zeros(1 << (_MARKS_PER_LIST * len(listed)).bit_length(), np.bool_)
+        is_listed[listed & len(is_listed) - 1] = True
+        size = 1 << (_BUCKETS_PER_LIST * len(listed)).bit_length()
+        buckets = np.repeat(hashes & size - 1, counts)
+        order = np.pad(np.argsort(buckets, kind="stable"), (0, _AT_ONCE * bool(len(buckets))))
+        offsets = offsets_of(np.bincount(buckets, minlength=size)).astype(np.int32)
+        fewest = -(-int(sizes[sizes > 0].min(initial=1 << 32)) * numerator // denominator)
+        return cls(is_listed, offsets, needles[overlaps.postings[order, 0]], (numerator, denominator), fewest)
 
 
 class JaccardMatcher(Matcher):
@@ -42,23 +60,16 @@ class JaccardMatcher(Matcher):
         sought = np.diff(self.owners.offsets) > 0
         members = distinct(self._vocabulary.members, len(hashes), sought)
         self._overlaps = Overlaps.of(members, len(hashes), Measure(*ratio, is_jaccard=True), sought)
-
-        signatures, counts = np.zeros(needles.count, np.int64), np.diff(self._overlaps.posting_offsets)[1:]
-        _sign(members, hashes, signatures)
-        size = 1 << (_BUCKETS_PER_WORD * int(np.count_nonzero(counts))).bit_length()
-        buckets = np.repeat(hashes & size - 1, counts)
-        listed, reach = self._overlaps.postings[np.argsort(buckets, kind="stable")].T
-        postings = np.stack([signatures[listed], np.diff(members.offsets)[listed], reach], axis=1)
-        counts = np.bincount(buckets, minlength=size)
-        fewest = -(-int(postings[:, 1].min(initial=1 << 32)) * ratio[0] // ratio[1])
-        self._screen = _Screen(counts > 0, offsets_of(counts).astype(np.int32), postings, ratio, fewest)
+        self._screen = _Screen.of(self._overlaps, hashes)
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units = reference.units(self.twins)
         search, hashes = Search.of(goal, reference, units), self._vocabulary.hashes_in(reference, units)
-        counts = np.diff(hashes.offsets)
-        _screen(hashes, self._screen, scratch(counts.max(initial=0) + 1, np.uint32), counts)
+        signatures, counts = scratch(len(units.texts), np.int64), np.zeros(len(units.texts), np.int64)
+        _screen(hashes, self._screen, signatures, scratch(len(hashes.ids) + 1, np.int64), counts)
         left = np.flatnonzero(counts)
+        if not len(left):
+            return search.hits(units)
         words = units.words.words.take(ranges(hashes.offsets[left], counts[left]))
         self._overlaps.search(Members(self._vocabulary.lexicon.find(words), offsets_of(counts)), words, search)
         return search.hits(units)
@@ -70,31 +81,38 @@ def _bit(word_hash: int) -> int:
 
 
 @kernel
-def _sign(members: Members, hashes: Array, signatures: Array) -> None:
-    for needle in range(len(signatures)):
+def _sign(members: Members, hashes: Array, needles: Array) -> None:
+    for needle in range(len(needles)):
         for member in members.ids[members.offsets[needle] : members.offsets[needle + 1]]:
-            signatures[needle] |= _bit(hashes[member])
+            needles[needle, 0] |= _bit(hashes[member])
 
 
 @kernel
-def _screen(hashes: Members, screen: _Screen, listed: Array, counts: Array) -> None:
-    """Set the count of words to zero for each unit that can match no needle."""
-    is_listed, offsets, postings, (numerator, denominator), fewest = screen
+def _screen(hashes: Members, screen: _Screen, signatures: Array, listed: Array, counts: Array) -> None:
+    """Fill in the count of words for each unit that may match a needle. Two flat loops take few branches."""
+    (is_listed, offsets, postings, (numerator, denominator), fewest), lists = screen, 0
     for unit in range(len(counts)):
-        signature, lists, may_match = 0, 0, False
-        for at in range(hashes.offsets[unit], hashes.offsets[unit + 1] if counts[unit] >= fewest else 0):
+        signature, first, end = 0, hashes.offsets[unit], hashes.offsets[unit + 1]
+        for at in range(first, end if end - first >= fewest else 0):
             word_hash = hashes.ids[unsigned(at)]
             signature |= _bit(word_hash)
-            listed[unsigned(lists)] = bucket = unsigned(word_hash & len(is_listed) - 1)
-            lists += is_listed[bucket]
-        size = count_bits(signature)
-        for place in range(lists):
-            for entry in range(offsets[listed[place]], offsets[listed[place] + unsigned(1)]):
-                bits, places, reach = postings[unsigned(entry)]
-                most = min(reach, counts[unit], places - count_bits(bits & ~signature))
-                may_match = most * denominator >= (places + max(size - most, 0)) * numerator
-                if may_match:
-                    break
-            if may_match:
+            listed[unsigned(lists)] = unit << 32 | word_hash
+            lists += is_listed[unsigned(word_hash & len(is_listed) - 1)]
+        signatures[unit] = signature
+    for word in listed[:lists]:
+        owner, bucket = unsigned(word >> 32), unsigned(word & len(offsets) - 2)
+        signature, start = signatures[owner], offsets[bucket]
+        while True:
+            for entry in range(_AT_ONCE):
+                lacking, sizes = (
+                    count_bits(postings[unsigned(start + entry), 0] & ~signature),
+                    postings[unsigned(start + entry), 1],
+                )
+                if lacking <= np.uint32(sizes):
+                    count, size = hashes.offsets[owner + unsigned(1)] - hashes.offsets[owner], sizes >> 32
+                    most = min(count, size - lacking)
+                    if most * denominator >= (size + max(count_bits(signature) - most, 0)) * numerator:
+                        counts[owner] = count
+            start += _AT_ONCE
+            if start >= offsets[bucket + unsigned(1)] or counts[owner]:
                 break
-        counts[unit] *= may_match

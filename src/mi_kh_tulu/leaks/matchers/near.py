@@ -1,10 +1,11 @@
 """Indel similarity, which is 2 × LCS / (sum of lengths), without comparing all pairs.
 
 Bounds rule out nearly every pair with no loss, and rapidfuzz scores the pairs that remain, a round at a time. Each
-round raises the scores to beat, so text in which everything is alike does not cost all pairs.
+round raises the scores to beat, so text in which everything is alike does not cost all pairs. One tile of needles
+meets all units of a suitable length before the next, so that it stays in the processor's cache.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,37 +13,62 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
+from mi_kh_tulu.lanes import LANES, WORDS, any_lane, store
 from mi_kh_tulu.leaks.criteria import Criterion
-from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer, to_beat
-from mi_kh_tulu.leaks.matchers.bounds import (
-    COUNTERS,
-    TRIGRAM_SLOTS,
+from mi_kh_tulu.leaks.matchers.base import NOBODY, Goal, Hits, Matcher, Search, is_settled, offer, to_beat, wins_tie
+from mi_kh_tulu.leaks.matchers.tiles import (
+    PLANES,
+    Sorted,
     Tiles,
-    count_characters,
-    map_trigrams,
-    narrowed,
-    shortfalls,
-    tiled,
-    trigrams_allow,
+    clear,
+    empty_table,
+    features_of,
+    set_budgets,
+    spread,
+    within_budget,
 )
+from mi_kh_tulu.leaks.matchers.trigrams import TRIGRAM_SLOTS, map_trigrams, trigrams_allow
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.text import Parts, Texts, repeats
-from mi_kh_tulu.vectors import LANES, lanes_at_most, lowest_bit
+from mi_kh_tulu.vectors import lowest_bit
 
 PAIRS_IN_A_ROUND = 1 << 13
 _SLACK = 1e-7
 """Far above the rounding error of a score times a length, and far below the step between two such products."""
 
 
+class _Index(NamedTuple):
+    texts: Parts
+    tiles: Tiles
+    threshold: float
+
+
+class _Queue(NamedTuple):
+    """The units of one pass."""
+
+    texts: Parts
+    order: Sorted
+    features: Array
+    offsets: Array
+    firsts: Array
+    ends: Array
+    """For each tile, the places of the units that it has yet to meet."""
+    resting: Array
+    """By place: the units that need no more candidates."""
+    first_only: bool
+
+
 class _Work(NamedTuple):
-    counts: Array
-    histogram: Array
-    sums: Array
+    table: Array
+    lanes: Array
+    """Each lane's length, score to beat and partner."""
+    budgets: Array
+    planes: Array
+    left: Array
     trigrams: Array
-    handicaps: Array
     needles: Array
-    units: Array
+    places: Array
     """With `needles`, the pairs of one round."""
 
 
@@ -50,46 +76,51 @@ class NearMatcher(Matcher):
     def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
         super().__init__(needles, twins)
         self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
-        self._texts = needles.spelled(twins[0].form).texts
-        self._tiles = tiled(self._texts, np.flatnonzero(np.diff(self.owners.offsets)))
-
-    def _first_places(self, tiles: Tiles) -> Array:
-        """For each length of a unit, up to a limit, the first needle that is not too short for it."""
-        numerator, denominator = self._ratio
-        longest = min(tiles.lengths[-1] * (2 * denominator - numerator) // numerator, 1 << 16)
-        return np.asarray(
-            tiles.lengths.searchsorted(-(-np.arange(longest + 1) * numerator // (2 * denominator - numerator)))
-        )
+        self._texts, (numerator, denominator) = needles.spelled(twins[0].form).texts, self._ratio
+        order = Sorted.of(self._texts.lengths, np.diff(self.owners.offsets) > 0)
+        self._index = _Index(self._texts.parts, Tiles.of(self._texts, order), numerator / denominator)
+        # For each tile, the lengths of the units that could be near one of its needles.
+        firsts, wider = np.arange(0, len(order.rows), LANES), 2 * denominator - numerator
+        self._shortest = -(-order.lengths[firsts] * numerator // wider)
+        self._longest = order.lengths[np.minimum(firsts + LANES, len(order.rows)) - 1] * wider // numerator
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
-        units, tiles = reference.units(self.twins), self._tiles
-        if len(goal.floors) and len(units.texts) > LANES:
-            tiles = narrowed(tiles, np.flatnonzero(goal.floors[tiles.needles] < 1))
-        firsts, places = self._first_places(tiles), len(tiles.histograms) // COUNTERS
-        search, texts, room = Search.of(goal, reference, units), units.texts, PAIRS_IN_A_ROUND + places
-        work = _Work(
-            np.zeros(COUNTERS, np.uint32), np.zeros(COUNTERS, np.uint8), np.zeros(LANES, np.uint8),
-            np.zeros(TRIGRAM_SLOTS, np.uint32), np.zeros(places, np.uint8),
-            scratch(room, np.int64), scratch(room, np.int64),
-        )  # fmt: skip
-        is_sought, copies = search.scores == 0 if search.for_reference else np.True_, None
-        # A reference row needs just one match, and its first candidate usually is one.
-        for first_only in (True, False) if search.for_reference else (False,):
-            had_candidates, done = np.zeros(len(texts), np.bool_), 0
-            while done < len(texts):
-                _set_handicaps(tiles, self._ratio, search, work.handicaps)
-                done, count = _candidates(texts.parts, done, tiles, firsts, self._ratio, search, first_only, work)
-                if count:
-                    self._confirm(work.needles[:count], work.units[:count], texts, search)
-                    had_candidates[work.units[:count]] = True
-                # Where candidates abound, a repeated unit is worth finding: it can do no better than its original.
-                if done < len(texts) and copies is None and not len(search.own):
-                    copies, originals = repeats(texts.only(np.asarray(is_sought)))
-                    texts = texts.only(np.bincount(copies, minlength=len(texts)) == 0)
-            texts = texts.only(had_candidates) if first_only else texts
-        if search.for_reference and copies is not None:
-            search.scores[copies], search.partners[copies] = search.scores[originals], search.partners[originals]
+        units = reference.units(self.twins)
+        search, texts, lengths = Search.of(goal, reference, units), units.texts, units.texts.lengths
+        wanted = (lengths >= self._shortest[0]) & (lengths <= self._longest[-1])
+        if search.for_reference:  # A row needs just one match, and its first candidate usually is one.
+            wanted = self._search(texts, wanted & (search.scores == 0), search, first_only=True) & (search.scores == 0)
+        if wanted.any():
+            self._search(texts, wanted, search, first_only=False)
         return search.hits(units)
+
+    def _search(self, texts: Texts, wanted: Array, search: Search, *, first_only: bool) -> Array:
+        """Returns which units had candidates."""
+        order, had_candidates = Sorted.of(texts.lengths, wanted), np.zeros(len(texts), np.bool_)
+        spans = order.lengths.searchsorted(self._shortest), order.lengths.searchsorted(self._longest, "right")
+        resting, copies = np.zeros(len(order.rows), np.bool_), None
+        queue = _Queue(texts.parts, order, *features_of(texts, order), *spans, resting, first_only)
+        for needles, places in self._rounds(queue, search):
+            self._confirm(needles, order.rows[places], texts, search)
+            had_candidates[order.rows[places]] = True
+            # Where candidates abound, a repeated unit is worth finding: it can do no better than its original.
+            if len(places) >= PAIRS_IN_A_ROUND and copies is None and not len(search.own):
+                copies, originals = repeats(texts.take(order.rows))
+                resting[copies] = True
+        if search.for_reference and copies is not None:
+            for values in search.scores, search.partners, had_candidates:
+                values[order.rows[copies]] = values[order.rows[originals]]
+        return had_candidates
+
+    def _rounds(self, queue: _Queue, search: Search) -> Iterator[tuple[Array, Array]]:
+        work = _Work(
+            empty_table(), np.zeros((3, LANES)), np.zeros(LANES, np.int32), np.zeros((2 * PLANES, WORDS), np.uint64),
+            np.zeros((1, WORDS), np.uint64), np.zeros(TRIGRAM_SLOTS, np.uint32),
+            scratch(PAIRS_IN_A_ROUND + LANES, np.int64), scratch(PAIRS_IN_A_ROUND + LANES, np.int64),
+        )  # fmt: skip
+        count = PAIRS_IN_A_ROUND
+        while count >= PAIRS_IN_A_ROUND and (count := _candidates(self._index, queue, search, work)):
+            yield work.needles[:count], work.places[:count]
 
     def _confirm(self, needles: Array, units: Array, texts: Texts, search: Search) -> None:
         numerator, denominator = self._ratio
@@ -118,68 +149,81 @@ def _offer_all(search: Search, needles: Array, units: Array, scores: Array) -> N
 
 
 @kernel
-def _set_handicaps(tiles: Tiles, ratio: tuple[int, int], search: Search, handicaps: Array) -> None:
-    """How many more common characters each needle needs, at least, than its tile's shortest does at the threshold."""
-    threshold = ratio[0] / ratio[1]
-    for place in range(len(tiles.needles)):
-        length, floor = tiles.lengths[place], 0.0 if search.for_reference else search.scores[tiles.needles[place]]
-        for_length = threshold * (length - tiles.lengths[place - place % LANES]) / 2
-        for_floor = max(floor - threshold, 0) * length / (2 - floor)
-        handicaps[place] = min(int(max(for_length + for_floor - _SLACK, 0)), 127)
-
-
-@kernel
-def _candidates(
-    units: Parts,
-    start: int,
-    tiles: Tiles,
-    firsts: Array,
-    ratio: tuple[int, int],
-    search: Search,
-    first_only: bool,
-    work: _Work,
-) -> tuple[int, int]:
-    """List the pairs that might be worth recording, from unit `start` on. Returns where to go on, and their number."""
-    (numerator, denominator), (points, starts, ends) = ratio, units
-    count, threshold, places = 0, numerator / denominator, len(tiles.needles)
-    for unit in range(start, len(starts)):
-        if count >= PAIRS_IN_A_ROUND:
-            return unit, count
-        text = points[starts[unit] : ends[unit]]
-        length, total, is_mapped, before = len(text), -1, False, count
-        first = firsts[min(length, len(firsts) - 1)]
-        if is_settled(search, unit) or length * numerator > tiles.lengths[-1] * (2 * denominator - numerator):
-            continue
-        for base in range(first - first % LANES, places, LANES):
-            shortest = tiles.lengths[unsigned(base)]
-            if 2 * length * denominator < numerator * (length + shortest) or (first_only and count > before):
-                break
-            if total < 0:
-                total = count_characters(text, tiles.counter_of, work.counts, work.histogram)
-            allowed, handicaps = length - _needed(length + shortest, threshold, 0.0), work.handicaps[base:]
-            shortfalls(work.histogram, total, tiles.histograms[base * COUNTERS :], handicaps, work.sums)
-            lanes = lanes_at_most(work.sums, min(max(allowed, 0), 255))
-            while lanes and base + lowest_bit(lanes) < places:
-                lane, lanes = lowest_bit(lanes), lanes & lanes - unsigned(1)
-                needle, other_length = tiles.needles[base + lane], tiles.lengths[base + lane]
-                needed = _needed(length + other_length, threshold, to_beat(search, needle, unit))
-                if min(length - np.uint8(work.sums[lane] - handicaps[lane]), other_length) < needed:
-                    continue
-                if not is_mapped:
-                    is_mapped = True
-                    map_trigrams(text, work.trigrams, is_mapped)
-                other = tiles.texts[0][tiles.texts[1][needle] : tiles.texts[2][needle]]
-                if trigrams_allow(other, length, work.trigrams, needed):
-                    work.needles[count], work.units[count] = needle, unit
-                    count += 1
-                    if first_only:
-                        break
-        if is_mapped:
-            map_trigrams(text, work.trigrams, not is_mapped)
-    return len(starts), count
-
-
-@kernel
-def _needed(total: int, threshold: float, floor: float) -> int:
+def _needed(total: float, threshold: float, floor: float, may_tie: bool) -> float:
     """The common characters that reach the threshold and beat `floor`."""
-    return int(max(floor * total / 2 + _SLACK, threshold * total / 2 - _SLACK)) + 1
+    return (
+        float(np.floor(max(floor * total / 2 + (-_SLACK if may_tie else _SLACK), threshold * total / 2 - _SLACK))) + 1
+    )
+
+
+@kernel
+def _describe_lanes(needles: Sorted, first: int, search: Search, lanes: Array) -> None:
+    for lane in range(LANES):
+        lanes[0, lane], lanes[1, lane], lanes[2, lane] = 0, 0, NOBODY
+        if first + lane < len(needles.rows):
+            needle, lanes[0, lane] = needles.rows[first + lane], needles.lengths[first + lane]
+            if not search.for_reference:
+                lanes[1, lane], lanes[2, lane] = (
+                    search.scores[needle],
+                    NOBODY if len(search.own) else search.partners[needle],
+                )
+
+
+@kernel
+def _plan_budgets(length: int, earliest: int, threshold: float, work: _Work) -> int:
+    """For the units of this length, from `earliest` on."""
+    for lane in range(LANES):
+        other = work.lanes[0, lane]
+        needed = _needed(length + other, threshold, work.lanes[1, lane], earliest < work.lanes[2, lane])
+        work.budgets[lane] = np.int32(length - needed if needed <= other else -1.0)
+    return set_budgets(work.budgets, work.planes)
+
+
+@kernel
+def _candidates(index: _Index, queue: _Queue, search: Search, work: _Work) -> int:
+    """List the next pairs that might be worth recording, and return their number."""
+    count, (units, lengths) = 0, queue.order
+    for tile in range(len(queue.firsts)):
+        place, length, depth = queue.firsts[tile], 0, 0
+        if place == queue.ends[tile] or count >= PAIRS_IN_A_ROUND:
+            continue
+        _describe_lanes(index.tiles.needles, tile * LANES, search, work.lanes)
+        spread(index.tiles, tile, work.table)
+        while place < queue.ends[tile] and count < PAIRS_IN_A_ROUND:
+            at, place = unsigned(place), place + 1
+            if queue.resting[at]:
+                continue
+            if lengths[at] != length:
+                length = lengths[at]
+                depth = _plan_budgets(length, units[at], index.threshold, work)
+            start, end = queue.offsets[at], queue.offsets[unsigned(place)]
+            left = within_budget(work.table, queue.features, start, end, work.planes, depth)
+            if any_lane(left):
+                store(work.left, 0, left)
+                count = _list_pairs(index, tile * LANES, queue, place - 1, search, work, count)
+        queue.firsts[tile] = place
+        clear(index.tiles, tile, work.table)
+    return count
+
+
+@kernel
+def _list_pairs(index: _Index, first: int, queue: _Queue, place: int, search: Search, work: _Work, count: int) -> int:
+    """Of the lanes that are left, those that the trigrams allow too."""
+    unit, (points, starts, ends), is_mapped = queue.order.rows[place], index.texts, False
+    text = queue.texts[0][queue.texts[1][unit] : queue.texts[2][unit]]
+    queue.resting[place] = is_settled(search, unit)
+    for word in range(WORDS):
+        lanes = work.left[0, word]
+        while lanes and not queue.resting[place]:
+            needle, lanes = index.tiles.needles.rows[first + 64 * word + lowest_bit(lanes)], lanes & lanes - unsigned(1)
+            other, floor = points[starts[needle] : ends[needle]], to_beat(search, needle, unit)
+            needed = int(_needed(len(text) + len(other), index.threshold, floor, wins_tie(search, needle, unit)))
+            if needed > min(len(text), len(other)):
+                continue
+            if not is_mapped:
+                is_mapped = True
+                map_trigrams(text, work.trigrams)
+            if trigrams_allow(other, len(text), work.trigrams, needed):
+                work.needles[count], work.places[count], queue.resting[place] = needle, place, queue.first_only
+                count += 1
+    return count

@@ -2,6 +2,7 @@
 
 A sieve holds the hash of every needle, and of each of its beginnings that is a whole number of chunks. From each
 unit's start, the search goes on chunk by chunk for as long as the sieve lets it, which is rarely past the first.
+A whole text can begin and end in one place only, so a glimpse of it is enough to rule it out.
 """
 
 from typing import NamedTuple
@@ -12,10 +13,12 @@ from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.leaks.matchers.base import Hits
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
-from mi_kh_tulu.text import ABSENT, MIX, Lexicon, Parts, Texts, admit, empty_sieve, mixed, passes
-from mi_kh_tulu.vectors import CHUNK
+from mi_kh_tulu.text import ABSENT, MIX, Lexicon, Parts, Texts, admit, empty_sieve, glimpses, mixed, passes
+from mi_kh_tulu.vectors import CHUNK, prefetch
 
 _POINT_MASK = 0xFFFF
+_MARKS_PER_TEXT = 16
+_AHEAD = 8
 _WHOLE = np.uint64(0x5851F42D4C957F2D)
 """The first state of a needle's last chunk differs by this, so that a mere beginning does not pass for a needle."""
 
@@ -42,6 +45,10 @@ class Occurrences:
         sought = needles.spelled(form).texts
         sought = sought.only(needles.spelled(form).word_counts >= min_words) if min_words else sought
         lengths = sought.lengths[sought.lengths > 0]
+        if unit == "text":
+            self._glimpsed = np.zeros(1 << (_MARKS_PER_TEXT * len(lengths)).bit_length(), np.bool_)
+            self._glimpsed[glimpses(sought) & len(self._glimpsed) - 1] = True
+            return
         self._sieve = _Sieve(
             empty_sieve(4 * len(lengths)),
             empty_sieve(int(lengths.sum()) // CHUNK + len(lengths)),
@@ -54,20 +61,28 @@ class Occurrences:
         return reference.once(self._find)
 
     def _find(self, reference: Reference) -> Hits:
-        units, offsets = reference.forms.named(self._form), np.arange(len(reference.texts) + 1)
-        if self._unit != "text":
-            words = reference.forms.words(self._form)
-            units = words.words if self._unit == "word" else words.sentences.texts
-            offsets = words.offsets if self._unit == "word" else words.cut_offsets
-        room = len(offsets)
+        readings, spans = self._whole_texts(reference) if self._unit == "text" else self._runs_of_units(reference)
+        ids = self._lexicon.find(spans).astype(np.int64)
+        real = np.flatnonzero(ids != ABSENT)
+        return Hits.at(ids[real], np.ones(len(real)), readings[real], spans.starts[real], spans.ends[real])
+
+    def _whole_texts(self, reference: Reference) -> tuple[Array, Texts]:
+        texts = reference.forms.named(self._form)
+        readings = np.flatnonzero(self._glimpsed.take(glimpses(texts) & len(self._glimpsed) - 1))
+        return readings, texts.take(readings)
+
+    def _runs_of_units(self, reference: Reference) -> tuple[Array, Texts]:
+        words = reference.forms.words(self._form)
+        units, offsets = (
+            (words.words, words.offsets) if self._unit == "word" else (words.sentences.texts, words.cut_offsets)
+        )
+        firsts, room = scratch(len(units) + 1, np.int64), len(offsets)
+        firsts = firsts[: _list_firsts(units.parts, self._sieve, firsts)]
         while True:
             readings, starts, ends = found = scratch(room, np.int64), scratch(room, np.int64), scratch(room, np.int64)
-            if (count := _sift(units.parts, offsets, self._sieve, found)) <= room:
-                break
+            if (count := _follow(units.parts, offsets, firsts, self._sieve, found)) <= room:
+                return readings[:count], Texts(units.points, starts[:count], ends[:count])
             room = count
-        ids = self._lexicon.find(Texts(units.points, starts[:count], ends[:count])).astype(np.int64)
-        real = np.flatnonzero(ids != ABSENT)
-        return Hits.at(ids[real], np.ones(len(real)), readings[real], starts[real], ends[real])
 
 
 @kernel
@@ -85,37 +100,39 @@ def _admit_all(needles: Parts, sieve: _Sieve) -> None:
 
 
 @kernel
-def _may_be_short(sieve: _Sieve, points: Array, start: int, end: int) -> bool:
-    """Whether a needle of less than a chunk could begin with this unit."""
-    return bool(sieve.short_starts[points[unsigned(start)] & _POINT_MASK]) & (end - start < CHUNK)
+def _list_firsts(units: Parts, sieve: _Sieve, firsts: Array) -> int:
+    """The units that a needle may begin with, listed without a branch."""
+    (points, starts, ends), count, chunk = units, 0, min(CHUNK, len(units[0]))
+    for unit in range(len(starts)):
+        start, firsts[unsigned(count)] = starts[unit], unit
+        may_be_short = sieve.short_starts[points[unsigned(start)] & _POINT_MASK] & (ends[unit] - start < CHUNK)
+        count += may_be_short | passes(sieve.firsts, mixed(MIX, points, min(start, len(points) - chunk), chunk))
+    return count
 
 
 @kernel
-def _sift(units: Parts, offsets: Array, sieve: _Sieve, found: Parts) -> int:
+def _follow(units: Parts, offsets: Array, firsts: Array, sieve: _Sieve, found: Parts) -> int:
     """List the spans that get through, as far as there is room, and return how many there are."""
-    (points, starts, ends), count = units, 0
-    for reading in range(len(offsets) - 1):
-        stop = offsets[reading + 1]
-        limit = ends[unsigned(stop - 1)] if stop > offsets[reading] else 0
-        for first in range(offsets[reading], stop):
-            at, last, state = starts[unsigned(first)], first, MIX
-            if at == limit:  # An empty text.
+    (points, starts, ends), count, reading = units, 0, 0
+    for place in range(len(firsts)):
+        first, ahead = firsts[place], unsigned(firsts[min(place + _AHEAD, len(firsts) - 1)])
+        prefetch(points, starts[ahead])
+        while offsets[unsigned(reading + 1)] <= first:
+            reading += 1
+        at, last, stop, state = starts[unsigned(first)], first, offsets[unsigned(reading + 1)], MIX
+        limit, beginnings = ends[unsigned(stop - 1)], sieve.firsts
+        while True:
+            while last < stop and ends[unsigned(last)] < at + CHUNK:
+                rest = ends[unsigned(last)] - at
+                if rest >= 0 and passes(sieve.others, mixed(state ^ _WHOLE, points, at, rest)):
+                    if count < len(found[0]):
+                        found[0][count], found[1][count], found[2][count] = reading, starts[first], at + rest
+                    count += 1
+                last += 1
+            if at + CHUNK > limit:
                 break
-            further = mixed(state, points, at, min(CHUNK, limit - at))
-            goes_on = passes(sieve.firsts, further)
-            if not goes_on | _may_be_short(sieve, points, at, ends[unsigned(first)]):
-                continue
-            while True:
-                while last < stop and ends[unsigned(last)] < at + CHUNK:
-                    rest = ends[unsigned(last)] - at
-                    if rest >= 0 and passes(sieve.others, mixed(state ^ _WHOLE, points, at, rest)):
-                        if count < len(found[0]):
-                            found[0][count], found[1][count], found[2][count] = reading, starts[first], at + rest
-                        count += 1
-                    last += 1
-                if not goes_on or at + CHUNK > limit:
-                    break
-                at, state = at + CHUNK, further
-                further = mixed(state, points, at, min(CHUNK, limit - at))
-                goes_on = passes(sieve.others, further)
+            at, state = at + CHUNK, mixed(state, points, at, CHUNK)
+            if not passes(beginnings, state):
+                break
+            beginnings = sieve.others
     return count

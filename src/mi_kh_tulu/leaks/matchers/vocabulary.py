@@ -6,14 +6,13 @@ from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference, Units
 from mi_kh_tulu.leaks.spelled import Members
-from mi_kh_tulu.text import Forms, Parts, Texts, mixed
-from mi_kh_tulu.vectors import CHUNK
+from mi_kh_tulu.text import Forms, glimpses
 
 
 class Vocabulary:
     def __init__(self, needles: Needles, form: str) -> None:
         _, self.members, self.lexicon = needles.spelled(form)
-        self._form, self.hashes = form, _hashes(self.lexicon.entries)
+        self._form, self.hashes = form, glimpses(self.lexicon.entries)
 
     def hashes_in(self, reference: Reference, units: Units) -> Members:
         """The hash of each word of the units."""
@@ -21,13 +20,7 @@ class Vocabulary:
 
 
 def _hashes_of(reference: Reference, forms: Forms, form: str) -> Array:
-    return _hashes(forms.words(form).words)
-
-
-def _hashes(words: Texts) -> Array:
-    hashes = scratch(len(words), np.uint32)
-    _hash_beginnings(words.parts, hashes)
-    return hashes
+    return glimpses(forms.words(form).words)
 
 
 def distinct(members: Members, count: int, wanted: Array) -> Members:
@@ -35,15 +28,6 @@ def distinct(members: Members, count: int, wanted: Array) -> Members:
     ids, offsets = scratch(len(members.ids) + 1, np.int32), np.zeros(len(members.offsets), np.int64)
     _drop_repeats(members, wanted, np.full(count + 1, -1, np.int32), ids, offsets)
     return Members(ids[: offsets[-1]], offsets)
-
-
-@kernel
-def _hash_beginnings(words: Parts, hashes: Array) -> None:
-    """A word's length and first chunk tell it from most others."""
-    points, starts, ends = words
-    for word in range(len(hashes)):
-        length = ends[word] - starts[word]
-        hashes[word] = mixed(unsigned(length), points, starts[word], min(length, CHUNK)) >> unsigned(32)
 
 
 @kernel

@@ -1,0 +1,176 @@
+"""A bound on the longest common subsequence: the characters of a unit that a needle lacks cannot be in it.
+
+A feature is a character with the number of its occurrence, such as "the third e". A tile says, for each feature, which
+of `LANES` needles have it. Each lane has a budget of features that it may lack, kept in binary across bit planes, so a
+few logical operations count down all lanes at once. Features that share a number only make texts look more alike.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
+from mi_kh_tulu.lanes import LANES, WORDS, Lanes, any_lane, load, store
+from mi_kh_tulu.text import Parts, Texts
+from mi_kh_tulu.vectors import bits_of, prefetch
+
+PLANES = 32
+_SIGN = PLANES - 1
+_LOW_PLANES = 3
+_FEATURES = 1 << 16
+_FILLER = _FEATURES - 1
+"""A feature that every needle has."""
+_STEP = 1 << _LOW_PLANES
+_AHEAD, _POINTS_IN_A_LINE = 6, 16
+_CHARACTERS = 256
+"""The last byte of a code point tells the letters of a script apart."""
+_FIRSTS = np.arange(_CHARACTERS, dtype=np.uint16) * 251  # An odd stride keeps them apart in the processor's cache.
+
+
+class Sorted(NamedTuple):
+    """Texts in order of length, and in their own order on a tie."""
+
+    rows: Array
+    lengths: Array
+
+    @classmethod
+    def of(cls, lengths: Array, wanted: Array) -> Self:
+        rows = np.flatnonzero(wanted)
+        lengths = lengths[rows]
+        order = np.argsort(lengths.astype(np.min_scalar_type(lengths.max(initial=0))), kind="stable")
+        return cls(rows[order], lengths[order])
+
+
+class Tiles(NamedTuple):
+    needles: Sorted
+    features: Array
+    holders: Array
+    """For each feature, the lanes that have it."""
+    offsets: Array
+    """The first feature of each tile."""
+
+    @classmethod
+    def of(cls, texts: Texts, needles: Sorted) -> Self:
+        table, listed = empty_table(), np.empty(_FEATURES, np.uint16)
+        features, holders = [listed[:0]], [table[:0]]
+        for first in range(0, len(needles.rows), LANES):
+            tile = Sorted(*(column[first : first + LANES] for column in needles))
+            features.append(listed[: _enter(*features_of(texts, tile), table, listed)].copy())
+            holders.append(table[features[-1]])
+            table[features[-1]] = 0
+        offsets = offsets_of(np.array(list(map(len, features[1:])), np.int64))
+        return cls(needles, np.concatenate(features), np.concatenate(holders), offsets)
+
+
+def empty_table() -> Array:
+    """Room to spread one tile out, by feature."""
+    table = np.zeros(_FEATURES * WORDS + WORDS, np.uint64)
+    return table[-table.ctypes.data // 8 % WORDS :][: _FEATURES * WORDS].reshape(
+        -1, WORDS
+    )  # No row in two cache lines.
+
+
+def features_of(texts: Texts, order: Sorted) -> tuple[Array, Array]:
+    """The features of each text, after enough fillers to make whole steps, and their offsets."""
+    offsets = offsets_of(order.lengths + _STEP - 1 & -_STEP)
+    features = scratch(offsets[-1], np.uint16)
+    _list_features(texts.take(order.rows).parts, _FIRSTS, _FIRSTS.copy(), features, offsets)
+    return features, offsets
+
+
+@kernel
+def _list_features(texts: Parts, firsts: Array, nexts: Array, features: Array, offsets: Array) -> None:
+    points, starts, ends = texts
+    for place in range(len(starts)):
+        start, end, ahead = starts[place], ends[place], unsigned(min(place + _AHEAD, len(starts) - 1))
+        for line in range((end - start) // _POINTS_IN_A_LINE + 2):  # The texts lie all over the memory.
+            prefetch(points, starts[ahead] + line * _POINTS_IN_A_LINE)
+        for character in range(_CHARACTERS):
+            nexts[character] = firsts[character]
+        for at in range(_STEP):
+            features[unsigned(offsets[place] + at)] = _FILLER
+        shift = offsets[place + 1] - end
+        for at in range(start, end):
+            last_byte = np.uint8(points[unsigned(at)])
+            feature = nexts[last_byte]
+            features[unsigned(at + shift)], nexts[last_byte] = feature, feature + 1
+
+
+@kernel
+def _enter(features: Array, offsets: Array, table: Array, listed: Array) -> int:
+    """Put one text in each lane of the table, and list the distinct features."""
+    count = 0
+    for lane in range(len(offsets) - 1):
+        for feature in features[offsets[lane] : offsets[lane + 1]]:
+            if not any_lane(load(table, feature)):
+                listed[count] = feature
+                count += 1
+            table[feature, lane >> 6] |= unsigned(1) << unsigned(lane & 63)
+    return count
+
+
+@kernel
+def spread(tiles: Tiles, tile: int, table: Array) -> None:
+    for entry in range(tiles.offsets[tile], tiles.offsets[tile + 1]):
+        store(table, tiles.features[entry], load(tiles.holders, entry))
+    table[_FILLER] = ~unsigned(0)
+
+
+@kernel
+def clear(tiles: Tiles, tile: int, table: Array) -> None:
+    for feature in tiles.features[tiles.offsets[tile] : tiles.offsets[tile + 1]]:
+        for word in range(WORDS):
+            table[feature, word] = 0
+
+
+@kernel
+def set_budgets(budgets: Array, planes: Array) -> int:
+    """Returns the planes in use. The last has the lanes whose budget is not negative."""
+    most, depth = np.int32(0), _LOW_PLANES
+    for lane in range(LANES):
+        most = max(most, budgets[lane])
+    while most >> depth:
+        depth += 1
+    for word in range(WORDS):
+        for plane in range(depth):
+            planes[plane, word] = bits_of(budgets, 64 * word, plane)
+        planes[_SIGN, word] = ~bits_of(budgets, 64 * word, _SIGN)
+    return depth
+
+
+@kernel
+def _add(first: Lanes, second: Lanes, third: Lanes) -> tuple[Lanes, Lanes]:
+    """The sum's lower and higher bit. Adding two bits to a plane takes one from it for each that is not set."""
+    odd = first ^ second
+    return odd ^ third, first & second | odd & third
+
+
+@kernel
+def _add_four(table: Array, features: Array, at: int, ones: Lanes, twos: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    ones, first = _add(load(table, features[unsigned(at)]), load(table, features[unsigned(at + 1)]), ones)
+    ones, second = _add(load(table, features[unsigned(at + 2)]), load(table, features[unsigned(at + 3)]), ones)
+    twos, carry = _add(first, second, twos)
+    return ones, twos, carry
+
+
+@kernel
+def within_budget(table: Array, features: Array, start: int, end: int, planes: Array, depth: int) -> Lanes:
+    """The lanes that lack no more of these features than their budget. The last are the rarest, and go first.
+
+    `planes` has room for a working copy after the budgets.
+    """
+    ones, twos, fours, left = load(planes, 0), load(planes, 1), load(planes, 2), load(planes, _SIGN)
+    source = 0
+    while end > start:
+        end -= _STEP
+        ones, twos, first = _add_four(table, features, end, ones, twos)
+        ones, twos, second = _add_four(table, features, end + 4, ones, twos)
+        fours, carry = _add(first, second, fours)
+        for plane in range(_LOW_PLANES, depth):
+            bits = load(planes, source + plane)
+            store(planes, PLANES + plane, bits ^ ~carry)
+            carry = carry | bits
+        left, source = left & carry, PLANES
+        if not any_lane(left):
+            break
+    return left
