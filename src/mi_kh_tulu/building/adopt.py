@@ -28,6 +28,7 @@ from mi_kh_tulu.release import (
     RECIPE,
     SPLITS,
     TRAIN,
+    About,
     FileRecord,
     Folder,
     Grant,
@@ -167,8 +168,7 @@ def _recipe(manifest: Manifest, files: DataFiles) -> dict[str, Any]:
                 [raw | {"header": False, "quoting": False}] if split == TRAIN else raw | {"sha256": file.sha256}
             )
         configs[name] = config
-    keys = {"name", "version", "repo", "description", "citation", "homepage", "sample", "seed", "cross_leak"}
-    top = manifest.model_dump(include=keys, exclude_defaults=True)
+    top = manifest.model_dump(include={*About.model_fields, "sample", "seed", "cross_leak"}, exclude_defaults=True)
     thresholds = Thresholds(**{name: getattr(manifest.policy, name) for name in Thresholds.model_fields})
     if changed := thresholds.model_dump(exclude_defaults=True):
         top["thresholds"] = changed

@@ -15,10 +15,19 @@ from mi_kh_tulu.cards import make_card
 from mi_kh_tulu.corpus import Reading
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike, write_whole
-from mi_kh_tulu.release import INFOS, MANIFEST, ORIGINAL_README, README, FileRecord, LocalFolder, Manifest, local_folder
+from mi_kh_tulu.release import (
+    INFOS,
+    MANIFEST,
+    ORIGINAL_README,
+    README,
+    About,
+    FileRecord,
+    LocalFolder,
+    Manifest,
+    local_folder,
+)
 from mi_kh_tulu.remote import Fetcher, is_remote
 
-_RELEASE_KEYS = ("name", "version", "repo", "description", "citation", "homepage")
 _TERMS_KEYS = ("license", "license_name", "license_link", "credit", "redistribute")
 
 
@@ -63,14 +72,14 @@ def card(release: PathLike) -> CardResult:
 def _take_terms(manifest: Manifest, path: Path) -> None:
     """An adopted release has not been built, so this is how it gets a licence or version that it lacked."""
     recipe, changed = read_recipe(path), changed_keys(manifest, path)
-    for key in _RELEASE_KEYS:
+    for key in About.model_fields:
         setattr(manifest, key, getattr(recipe, key))
     for name in manifest.configs.keys() & recipe.configs.keys():
         record, config = manifest.configs[name], recipe.configs[name]
         record.description, record.citation, record.homepage = config.description, config.citation, config.homepage
         if any(f"configs.{name}.{key}" in changed for key in _TERMS_KEYS):
             record.terms, record.credit = terms_of(name, config), config.credit
-    record_keys(manifest, path, _RELEASE_KEYS + _TERMS_KEYS)
+    record_keys(manifest, path, (*About.model_fields, *_TERMS_KEYS))
 
 
 def _update_recipe(folder: LocalFolder, recipe: Path | None, name: str) -> str:

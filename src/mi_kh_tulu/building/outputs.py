@@ -15,9 +15,9 @@ from mi_kh_tulu.building.private_rows import log_entry, parse_entry
 from mi_kh_tulu.building.source_records import terms_of
 from mi_kh_tulu.files import whole_file, write_whole
 from mi_kh_tulu.log import Finding, json_lines
-from mi_kh_tulu.release import CHANGES, SPLITS, TRAIN, ConfigRecord, FileRecord, Manifest, SplitRecord, log_path
+from mi_kh_tulu.release import CHANGES, SPLITS, TRAIN, About, ConfigRecord, FileRecord, Manifest, SplitRecord, log_path
 
-_COPIED_KEYS = {"name", "version", "repo", "description", "citation", "homepage", "sample", "seed", "cross_leak"}
+_COPIED_KEYS = {*About.model_fields, "sample", "seed", "cross_leak"}
 _ENTRIES_AT_ONCE = 10_000
 
 

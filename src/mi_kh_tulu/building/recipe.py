@@ -14,7 +14,7 @@ from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.files import PathLike
 from mi_kh_tulu.leaks import Policy
 from mi_kh_tulu.quality import Filters
-from mi_kh_tulu.release import SPLITS, TEST, TRAIN, VALIDATION, DataPath, Name, RepoId, layout
+from mi_kh_tulu.release import SPLITS, TEST, TRAIN, VALIDATION, About, DataPath, Name, layout
 from mi_kh_tulu.settings import Bounds, Table
 
 
@@ -146,13 +146,8 @@ class Thresholds(Table):
     ngram_length: int = Policy.ngram_length
 
 
-class Recipe(Table):
+class Recipe(Table, About):
     name: str = "mi_kh_tulu_dataset"
-    version: Name | None = None
-    repo: RepoId | None = None
-    description: str | None = None
-    citation: str | None = None
-    homepage: str | None = None
     sample: bool = False
     out: str = "."
     seed: int = 42

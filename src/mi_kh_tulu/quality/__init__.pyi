@@ -6,7 +6,6 @@ from .embeddings import measure_similarity as measure_similarity
 from .filters.contact_details import has_contact_details as has_contact_details
 from .orientation import Orientation as Orientation
 from .orientation import ReversedColumnsError as ReversedColumnsError
-from .orientation import Votes as Votes
 from .review import check_review_name as check_review_name
 from .review import write_workbook as write_workbook
 from .sides import Hits as Hits

@@ -40,6 +40,7 @@ from .licences import binding_licences as binding_licences
 from .licences import combine as combine
 from .licences import licence_id as licence_id
 from .licences import licence_links as licence_links
+from .manifest import About as About
 from .manifest import ConfigRecord as ConfigRecord
 from .manifest import DataPath as DataPath
 from .manifest import Edit as Edit
@@ -48,7 +49,6 @@ from .manifest import InputRecord as InputRecord
 from .manifest import Manifest as Manifest
 from .manifest import Name as Name
 from .manifest import PushedCard as PushedCard
-from .manifest import RepoId as RepoId
 from .manifest import SourceRecord as SourceRecord
 from .manifest import SplitRecord as SplitRecord
 from .manifest import Terms as Terms

@@ -125,14 +125,24 @@ def _migrated(stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {"format_version": 2, "rules_version": 1, "adopted": adopted}
 
 
-class Manifest(BaseModel):
-    format_version: int = FORMAT_VERSION
+class About(BaseModel):
+    """What a recipe says of its release, and the manifest repeats. None of it affects a row."""
+
     name: str
     version: Name | None = None
     repo: RepoId | None = None
     description: str | None = None
     citation: str | None = None
     homepage: str | None = None
+
+
+class _Versioned(BaseModel):
+    """The last base's fields come first, and this one opens the file."""
+
+    format_version: int = FORMAT_VERSION
+
+
+class Manifest(About, _Versioned):
     sample: bool = False
     adopted: bool = False
     """Whether the files were taken over, and have not been built since."""
