@@ -78,12 +78,26 @@ class TestRules:
             push("out", hub.repo_id)
         assert hub.repos == {}
 
+    def test_all_configs_with_no_licence_are_named_at_once(self, hub):
+        licences = {"a": None, "b": "mit", "c": None}
+        build(recipe({name: {"train": ROWS[:5], "license": licence} for name, licence in licences.items()}))
+        with pytest.raises(InputError, match=r"^a, c have no licence"):
+            push("out", hub.repo_id)
+
+    def test_the_plan_has_one_line_for_a_file(self, cli, hub):
+        push(build(recipe(train=ROWS[:9])).out, hub.repo_id)
+        run = cli("push", build(recipe(train=ROWS[2:14])).out, "--repo", hub.repo_id, "--dry-run")
+        lines = [line.split() for line in (run.out + run.err).splitlines() if TRAIN in line]
+        assert lines == [["change", TRAIN, "9", "12", "5", "2"]]
+
     def test_a_release_that_fails_verification_is_not_pushed(self, cli, hub):
         build(small_recipe())
         write(f"out/{TRAIN}", tsv(f"out/{TEST}"))
         card("out")
-        run = cli("push", "out", "--repo", hub.repo_id, "--yes")
-        assert (run.status, "test.tsv:1" in run.out, hub.repos) == (1, True, {})
+        for flag in ("--yes", "--dry-run"):
+            run = cli("push", "out", "--repo", hub.repo_id, flag)
+            assert (run.status, "test.tsv:1" in run.out, hub.repos) == (1, True, {})
+            assert run.out.endswith("\nNothing was pushed.\n")
 
     def test_a_config_that_may_not_be_shared_leaves_no_trace(self, hub):
         secret = pairs(20, seed=5)
@@ -124,7 +138,8 @@ class TestRules:
     def test_it_asks_first(self, cli, hub, monkeypatch):
         build(small_recipe())
         dry = cli("push", "out", "--repo", hub.repo_id, "--dry-run")
-        assert ["add", TRAIN, "-", "30"] in [line.split() for line in dry.out.splitlines()]
+        assert ["add", TRAIN, "-", "30", "-", "-"] in [line.split() for line in dry.out.splitlines()]
+        assert "passed its checks" in dry.out
         for answer, status, is_pushed in (("", 2, False), ("n\n", 0, False), ("Y\n", 0, True)):
             monkeypatch.setattr("sys.stdin", io.StringIO(answer))
             run = cli("push", "out", "--repo", hub.repo_id)
@@ -218,10 +233,14 @@ class TestRules:
         run = cli("push", ".", "--repo", hub.repo_id, "--yes")
         assert (run.status, "license" in run.out, hub.repos) == (1, True, {})
 
-    def test_the_release_is_scanned_once(self, hub):
+    @pytest.mark.parametrize("is_clean", [True, False])
+    def test_the_release_is_scanned_once(self, hub, is_clean):
         build(small_recipe())
+        if not is_clean:
+            write(f"out/{TRAIN}", tsv(f"out/{TEST}"))
+            card("out")
         with mock.patch.object(Audit, "__init__", autospec=True, side_effect=Audit.__init__) as audits:
-            assert (push("out", hub.repo_id).ok, audits.call_count) == (True, 1)
+            assert (push("out", hub.repo_id).ok, audits.call_count) == (is_clean, 1)
 
     @pytest.mark.parametrize(
         ("action", "refusal", "message"),

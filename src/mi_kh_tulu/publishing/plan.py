@@ -50,12 +50,17 @@ def _count(rows: Counter[bytes] | None) -> int | None:
 def refuse_unlicensed(staged: LocalFolder, planned: list[Change]) -> None:
     """Data that is already on the Hub may stay as it is, since this push then publishes nothing of it."""
     uploaded = {change.path for change in planned}
-    for name, config in staged.manifest.configs.items():
-        if not config.terms.license and uploaded.intersection(staged.splits(name).values()):
-            raise InputError(
-                f"{name} has no licence. In the recipe, give it a `license`, or `redistribute = false`; "
-                "then run `build` (or `card`, on a release that was only adopted)"
-            )
+    names = [
+        name
+        for name, config in staged.manifest.configs.items()
+        if not config.terms.license and uploaded.intersection(staged.splits(name).values())
+    ]
+    if names:
+        has, them = ("has", "it") if len(names) == 1 else ("have", "each")
+        raise InputError(
+            f"{', '.join(names)} {has} no licence. In the recipe, give {them} a `license`, or `redistribute = false`; "
+            "then run `build` (or `card`, on a release that was only adopted)"
+        )
 
 
 def refuse_moving_benchmark(staged: LocalFolder, hub: HubFolder, planned: list[Change]) -> None:

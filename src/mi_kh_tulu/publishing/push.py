@@ -121,7 +121,7 @@ def _verified(staged: Staged, folder: LocalFolder) -> VerifyResult:
     result = verify_folder(staged.folder, staged.audit)
     if result.ok:
         return result
-    if not (local := verify(folder.root)).ok:
+    if not (local := verify_folder(folder, staged.audit)).ok:
         return local
     return replace(result, problems=[f"with the text that was written on the Hub, {p}" for p in result.problems])
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 import mi_kh_tulu
-from mi_kh_tulu.cli.display import show, show_json, table, tell, tell_readings
+from mi_kh_tulu.cli.display import show, show_json, table, tell
 from mi_kh_tulu.cli.verification import show_verification
 from mi_kh_tulu.errors import InputError
 
@@ -38,7 +38,6 @@ def run(arguments: Namespace) -> bool:
     flags = {name: getattr(arguments, name) for name in names}
     tell("Checking the release with fresh caches...")
     result = mi_kh_tulu.push(arguments.release, arguments.repo, **flags, confirm=None if arguments.yes else ask)
-    tell_readings(result.verification.readings)
     if arguments.json:
         fields = ("ok", "repo", "visibility", "changes", "withheld", "contact_rows", "notes", "tag", "commit", "url")
         show_json(
@@ -51,9 +50,12 @@ def run(arguments: Namespace) -> bool:
         show(_plan(result))
     for problem in result.problems:
         show(problem)
-    if result.commit is None:
-        is_current = result.is_up_to_date and result.ok
-        show(f"{result.url or result.repo} is up to date." if is_current else "Nothing was pushed.")
+    if result.ok and result.is_up_to_date:
+        show(f"{result.url or result.repo} is up to date.")
+    elif result.ok and arguments.dry_run:
+        show("The release passed its checks. This was a dry run, so nothing was pushed.")
+    elif result.commit is None:
+        show("Nothing was pushed.")
     elif result.ok:
         show(f"Pushed {result.url or result.tag} ({result.visibility}), and loaded it back with a fresh cache.")
         if arguments.pr:
@@ -62,13 +64,10 @@ def run(arguments: Namespace) -> bool:
 
 
 def _plan(result: "PushResult") -> str:
-    rows = [[change.action, change.path, change.rows_before, change.rows_after] for change in result.changes]
-    lines = [table(["", "file", "rows on the Hub", "rows after"], rows, text_columns=2)] if rows else []
-    for change in result.changes:
-        if change.reason:
-            lines.append(f"Delete: {change.path}, because {change.reason}")
-        elif change.rows_added is not None:
-            lines.append(f"Change: {change.path} gains {change.rows_added:,} row(s), loses {change.rows_removed:,}")
+    rows = [[c.action, c.path, c.rows_before, c.rows_after, c.rows_added, c.rows_removed] for c in result.changes]
+    header = ["", "file", "rows on the Hub", "rows after", "gained", "lost"]
+    lines = [table(header, rows, text_columns=2)] if rows else []
+    lines += [f"Delete: {change.path}, because {change.reason}" for change in result.changes if change.reason]
     lines += [f"Withheld: {name}, because {reason}" for name, reason in result.withheld.items()]
     lines += result.notes + _contact_lines(result)
     if result.creates_repo:
