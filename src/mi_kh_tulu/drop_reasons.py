@@ -2,7 +2,7 @@
 
 ABOVE_DATA, SKIPPED_LINE, EXCLUDED, ERASED = "above_data", "skipped_line", "excluded", "erased"
 OUTSIDE_TEST_LEAK, OUTSIDE_TRAIN_LEAK = "outside_test_leak", "outside_train_leak"
-EMPTY, INTRA_DUP, SURPLUS = "empty", "intra_dup", "surplus"
+EMPTY, INTRA_DUP, CROSS_LEAK, SURPLUS = "empty", "intra_dup", "cross_leak", "surplus"
 
 BEFORE_FILTERS = {
     ABOVE_DATA: "It is a title or header above the data.",
@@ -13,7 +13,7 @@ BEFORE_FILTERS = {
 }
 AFTER_CRITERIA = {
     INTRA_DUP: "It repeats the source of an earlier row of its split.",
-    "cross_leak": "An evaluation row of another config would leak from it.",
+    CROSS_LEAK: "An evaluation row of another config would leak from it.",
     OUTSIDE_TEST_LEAK: "A row of an outside benchmark would leak from it.",
     OUTSIDE_TRAIN_LEAK: "It leaks from an outside training corpus.",
     SURPLUS: "It is clean, but beyond the size of its split.",

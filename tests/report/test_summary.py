@@ -142,6 +142,16 @@ def test_a_passing_verify_is_evidence(cli, sample, show):
     assert table(page)["en-tulu: test vs train"] == ["passes", rows, "0", "0"]
 
 
+def test_a_cross_leak_is_explained_from_the_side_of_the_listed_row(cli, show):
+    configs = {"a": {"train": ROWS[:9], "test": ROWS[9:12]}, "b": {"train": ROWS[11:20]}}
+    cli("build", recipe(configs), "--report", "report.html")
+    assert "An evaluation row of another config would leak from it." in show().inner_text("article")
+    write("bare/TULU/ENG-TULU/test.tsv", ROWS[9:12])
+    write("bare/MIZO/ENG-MIZO/train.tsv", ROWS[11:20])
+    cli("verify", "bare", "--report", "report.html")
+    assert "It leaks from the train split of another config." in show().inner_text("article")
+
+
 def test_a_failure_stands_apart_from_tolerated_overlap(cli, show):
     cli("build", recipe(train=ROWS[31:], validation=ROWS[:30], test=ROWS[:31], frozen=True))
     (train,) = Path("out").glob("*/*/train.tsv")

@@ -1,4 +1,3 @@
-from .audit import CROSS_LEAK as CROSS_LEAK
 from .audit import Audit as Audit
 from .audit import Comparison as Comparison
 from .audit import as_validation_leak as as_validation_leak

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from mi_kh_tulu.auditing.data_files import DataFiles
+from mi_kh_tulu.drop_reasons import CROSS_LEAK
 from mi_kh_tulu.leaks import CRITERIA, Index, Policy, as_batches, find_leaks, index_of, scan
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.quality import Orientation, ReversedColumnsError
@@ -12,7 +13,6 @@ from mi_kh_tulu.rows import Rows
 from mi_kh_tulu.text import Forms, length_counts
 
 ALL_TRAIN = "all train sets"
-CROSS_LEAK = "cross_leak"
 _COPY_NAMES = {name for c in CRITERIA if c.is_copy for name in (c.name, c.validation_name)}
 
 

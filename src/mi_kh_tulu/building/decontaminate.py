@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from mi_kh_tulu.auditing import CROSS_LEAK, as_validation_leak
+from mi_kh_tulu.auditing import as_validation_leak
 from mi_kh_tulu.building.config_rows import ConfigRows
 from mi_kh_tulu.building.private_rows import caused
 from mi_kh_tulu.building.split import seeded_order
-from mi_kh_tulu.drop_reasons import INTRA_DUP, SURPLUS
+from mi_kh_tulu.drop_reasons import CROSS_LEAK, INTRA_DUP, SURPLUS
 from mi_kh_tulu.leaks import Index, Policy, as_batches, find_leaks, index_of, purge
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.release import TEST, TRAIN, VALIDATION

@@ -59,7 +59,7 @@ class Group:
         cls, name: str, part: str, findings: Sequence[Finding], policy: Policy, *, role: str, tolerated: bool = False
     ) -> "Group":
         keys = [(finding.criterion, finding.cause) for finding in findings]
-        reasons = {key: reason_for(*key, policy, tolerated=tolerated) for key in set(keys)}
+        reasons = {key: reason_for(*key, policy, role=role, tolerated=tolerated) for key in set(keys)}
         return cls(name, part, findings, [reasons[key] for key in keys], role)
 
     def count(self, kind: str) -> int:

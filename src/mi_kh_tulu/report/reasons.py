@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from mi_kh_tulu.drop_reasons import REASONS
+from mi_kh_tulu.drop_reasons import CROSS_LEAK, REASONS
 from mi_kh_tulu.leaks import CRITERIA, SOURCE, TARGET, Policy
 from mi_kh_tulu.quality import FILTERS
 
@@ -41,8 +41,11 @@ class Reason:
         return self.marking != "copy"
 
 
-def reason_for(name: str, cause: str | None, policy: Policy, *, tolerated: bool = False) -> Reason:
+def reason_for(name: str, cause: str | None, policy: Policy, *, role: str = "test", tolerated: bool = False) -> Reason:
+    """`role` is the split of the row that is listed."""
     meaning = _MEANINGS.get(name, "").replace("`", "")
+    if name == CROSS_LEAK and role != "train":  # A build drops the training row, but `verify` lists the other.
+        meaning = "It leaks from the train split of another config."
     criterion = _BY_NAME.get(cause or name)
     if criterion is None:
         return Reason(name, "other", meaning, _REPEATED_SIDES.get(name, ()), measure=_MEASURES.get(name, ""))
