@@ -46,7 +46,7 @@ def run(arguments: Namespace) -> bool:
             return True
         show(f"{result.verdict}. The other {kept:,} are in {arguments.out}")
         show_counts(result, "dropped")
-        if result.costliest:
+        if any(count > 1 for _, count in result.costliest):
             show("\nThe test rows that cost the most training rows:")
             for row, count in result.costliest[:_COSTLIEST]:
                 show(f"{count:>9,}  {row_text(row, 45)}")
