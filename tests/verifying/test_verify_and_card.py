@@ -42,6 +42,17 @@ def test_a_leak_fails_verification_and_is_named_even_with_a_fresh_card(cli, into
     assert "no validation or test row meets" not in README.read_text("utf-8")
 
 
+def test_many_leaks_are_counted_and_few_are_printed(cli):
+    rows = pairs(60)
+    splits = {"train": rows, "val": rows[:3], "test": rows[10:]}
+    for split, part in splits.items():
+        write(TULU / f"{split}.tsv", part)
+    out = cli("verify", "out").out
+    assert (out.count("exact_pair_leak"), "53 leaking row(s)" in out) == (4, True)
+    assert "and 48 more, at lines 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, …; `verify --report" in out
+    assert "and 1 more, at line(s) 3\n" in out
+
+
 @pytest.mark.parametrize(
     ("content", "fault"),
     [

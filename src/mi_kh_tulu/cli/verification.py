@@ -6,9 +6,10 @@ from mi_kh_tulu.cli.display import example, show, table
 
 if TYPE_CHECKING:
     from mi_kh_tulu.auditing import Audit
+    from mi_kh_tulu.log import Finding
     from mi_kh_tulu.verifying import VerifyResult
 
-_SHOWN_ROWS = 5
+_EXAMPLES, _LISTED_LINES = 5, 10
 
 
 def overlaps(audit: "Audit") -> str:
@@ -33,10 +34,18 @@ def show_verification(result: "VerifyResult") -> None:
     if result.audit.comparisons or result.ok:
         show("\n" + overlaps(result.audit))
     for comparison in result.audit.failed:
+        shown = max(1, _EXAMPLES // len(result.audit.failed))
         show(f"\n{comparison.config}, {comparison.split} vs {comparison.reference}:")
-        show("\n".join(map(example, comparison.leaks[:_SHOWN_ROWS])))
-        if rest := comparison.leaks[_SHOWN_ROWS:]:
-            show(f"and lines {', '.join(str(leak.row.line) for leak in rest)} of {rest[0].row.file}")
+        show("\n".join(map(example, comparison.leaks[:shown])))
+        if rest := comparison.leaks[shown:]:
+            show(_other_lines(rest))
     if remarks := [remark for remark in (result.advice, *result.notes) if remark]:
         show("\n" + "\n".join(remarks))
     show(f"\n{result.audit.policy.signature}")
+
+
+def _other_lines(leaks: list["Finding"]) -> str:
+    lines = ", ".join(str(leak.row.line) for leak in leaks[:_LISTED_LINES])
+    if len(leaks) > _LISTED_LINES:
+        return f"and {len(leaks):,} more, at lines {lines}, …; `verify --report FILE.html` lists them all"
+    return f"and {len(leaks):,} more, at line(s) {lines}"
