@@ -63,6 +63,19 @@ def test_doubtful_rows_are_counted_listed_and_released(cli):
     assert reasons["conflicting"].endswith(f"old.tsv, line 1, has: {ROWS[0][1]}")
 
 
+def test_a_rebuild_counts_by_source_only_where_a_source_has_changed(cli):
+    write("old.tsv", [*ROWS[:100], BAD_ROWS["numbers"], BAD_ROWS["mojibake"]])
+    write("growing.tsv", ROWS[100:200])
+    build(recipe(sources=["old.tsv", "growing.tsv"]))
+    write("growing.tsv", [*ROWS[100:], BAD_ROWS["untranslated"]])
+    assert [line for line in cli("build").err.splitlines() if "doubtful" in line] == [
+        "note: en-tulu, growing.tsv: 1 doubtful row (1 untranslated)",
+        "note: 2 doubtful row(s) in sources that have not changed; --verbose counts them by source",
+    ]
+    assert "old.tsv: 2 doubtful rows" in cli("build", "--verbose", "--review", "review.xlsx").err
+    assert len(reviewed()) == 3
+
+
 @pytest.mark.parametrize("kind", BAD_ROWS)
 def test_a_recipe_can_drop_by_each_kind(kind):
     result = build(recipe(sources=[*ROWS, BAD_ROWS[kind]], filters={kind: True}))

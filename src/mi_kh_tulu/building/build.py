@@ -11,7 +11,7 @@ from mi_kh_tulu.building.install import complete_build, install, locked, restore
 from mi_kh_tulu.building.outputs import Outputs
 from mi_kh_tulu.building.prepare import Prepared, prepare
 from mi_kh_tulu.building.recipe import read_recipe, recipe_file
-from mi_kh_tulu.building.result import BuildResult, ExpectedCount, inputs_of
+from mi_kh_tulu.building.result import BuildResult, ExpectedCount, inputs_of, unchanged_sources
 from mi_kh_tulu.building.versions import changes_since, version_lines
 from mi_kh_tulu.cards import wrong_sizes
 from mi_kh_tulu.errors import InputError, unknown
@@ -89,6 +89,7 @@ def _write(prepared: Prepared, recipe_path: Path, stage: Path) -> BuildResult:
             rows.name for rows in prepared.configs if rows.fixed and all(s.record for s in rows.fixed.values())
         ],
         new_inputs=[file for file in inputs_of(manifest) if (file.file, file.read_as) not in known],
+        unchanged_sources=unchanged_sources(previous.recorded, manifest),
         audit=audit,
         slips=[slip for remarks in prepared.remarks for slip in remarks.slips],
         unjudged=[lines for remarks in prepared.remarks for lines in remarks.unjudged],

@@ -15,6 +15,19 @@ def inputs_of(manifest: Manifest) -> list[InputRecord]:
     return [file for config in manifest.configs.values() for source in config.sources for file in source.inputs]
 
 
+def unchanged_sources(old: Manifest | None, new: Manifest) -> set[tuple[str, str]]:
+    before, after = _inputs_by_source(old) if old else {}, _inputs_by_source(new)
+    return {source for source, inputs in after.items() if before.get(source) == inputs}
+
+
+def _inputs_by_source(manifest: Manifest) -> dict[tuple[str, str], list[InputRecord]]:
+    inputs: dict[tuple[str, str], list[InputRecord]] = {}
+    for name, config in manifest.configs.items():
+        for source in config.sources:  # Two may have one name.
+            inputs.setdefault((name, source.name), []).extend(source.inputs)
+    return inputs
+
+
 @dataclass(frozen=True)
 class ExpectedCount:
     what: str
@@ -44,6 +57,8 @@ class BuildResult:
     """The configs whose validation and test splits are those of the last release, but for errata."""
     new_inputs: list[InputRecord] = field(repr=False)
     """Those that the last release did not have, or that are now read in another way."""
+    unchanged_sources: set[tuple[str, str]] = field(repr=False)
+    """The config and name of each source that the last release had, with the same bytes, read in the same way."""
     audit: Audit = field(repr=False)
     slips: list[SlippedLines]
     unjudged: list[UnjudgedLines]

@@ -1,11 +1,10 @@
 """Show a build, for `build` and `erase`."""
 
 import os
-import re
 from argparse import ArgumentParser
 from typing import TYPE_CHECKING, Any
 
-from mi_kh_tulu.cli.display import show, table, tell
+from mi_kh_tulu.cli.display import show, table
 from mi_kh_tulu.release import SHORT_HASH, SPLITS
 
 if TYPE_CHECKING:
@@ -15,20 +14,6 @@ if TYPE_CHECKING:
 def add_places(command: ArgumentParser) -> None:
     command.add_argument("--out", metavar="DIR", help="the release's folder, if not the one that the recipe names")
     command.add_argument("--mirror", metavar="DIR", help="take sources from this folder, by their checksums")
-
-
-def with_short_addresses(text: str) -> str:
-    return re.sub(r"(https?://[^/\s]+/)(?:[^/\s,]+/){3,}([^/\s,]+/[^/\s,]+)", r"\1…/\2", text)
-
-
-def tell_notes(result: "BuildResult") -> None:
-    withheld = [
-        f"{name} is not redistributable, because {config.terms.withheld}"
-        for name, config in result.manifest.configs.items()
-        if config.terms.withheld
-    ]
-    for note in (*result.notes, *result.slips, *result.unjudged, *withheld, *result.doubts):
-        tell(f"note: {with_short_addresses(str(note))}")
 
 
 def build_json(result: "BuildResult") -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Regenerate a release's splits, logs, card and metadata."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from typing import TYPE_CHECKING
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 import mi_kh_tulu
 from mi_kh_tulu import building, quality
 from mi_kh_tulu.cli.arguments import add_report
-from mi_kh_tulu.cli.building import add_places, build_json, show_build, tell_notes, with_short_addresses
+from mi_kh_tulu.cli.building import add_places, build_json, show_build
 from mi_kh_tulu.cli.display import progress, show_json, tell
 from mi_kh_tulu.cli.reporting import save_report
 from mi_kh_tulu.errors import InputError
@@ -28,7 +29,7 @@ def add_arguments(command: ArgumentParser) -> None:
         "--new-benchmark-for", action="append", default=[], metavar="CONFIG", help="the same for one config; repeatable"
     )
     command.add_argument("--review", metavar="FILE.xlsx", help="write the doubtful rows for the translators")
-    command.add_argument("--verbose", action="store_true", help="say how each input was read, not only the new ones")
+    command.add_argument("--verbose", action="store_true", help="describe every input, not only the new ones")
     add_report(command)
 
 
@@ -37,7 +38,7 @@ def run(arguments: Namespace) -> bool:
         quality.check_review_name(arguments.review)
     result = _build(arguments)
     _tell_inputs(result, verbose=arguments.verbose)
-    tell_notes(result)
+    _tell_notes(result, verbose=arguments.verbose)
     if arguments.review:
         building.write_review(result, arguments.review)
     elif result.doubts:
@@ -57,7 +58,26 @@ def _tell_inputs(result: "BuildResult", *, verbose: bool) -> None:
         alike[read.read_as, read.file if verbose else ""].append(read)
     for first, *others in alike.values():
         what = f" and {len(others)} more file(s)" if others else f": {first.rows:,} rows"
-        tell(f"Read {with_short_addresses(first.file)}{what} ({first.read_as})")
+        tell(f"Read {_with_short_addresses(first.file)}{what} ({first.read_as})")
+
+
+def _tell_notes(result: "BuildResult", *, verbose: bool) -> None:
+    withheld = [
+        f"{name} is not redistributable, because {config.terms.withheld}"
+        for name, config in result.manifest.configs.items()
+        if config.terms.withheld
+    ]
+    # An earlier build has counted these, and repeating it would bury the counts of a new batch.
+    known = set() if verbose else result.unchanged_sources
+    doubts = [doubts for doubts in result.doubts if (doubts.config, doubts.source) not in known]
+    for note in (*result.notes, *result.slips, *result.unjudged, *withheld, *doubts):
+        tell(f"note: {_with_short_addresses(str(note))}")
+    if rest := sum(map(len, result.doubts)) - sum(map(len, doubts)):
+        tell(f"note: {rest:,} doubtful row(s) in sources that have not changed; --verbose counts them by source")
+
+
+def _with_short_addresses(text: str) -> str:
+    return re.sub(r"(https?://[^/\s]+/)(?:[^/\s,]+/){3,}([^/\s,]+/[^/\s,]+)", r"\1…/\2", text)
 
 
 def _build(arguments: Namespace) -> "BuildResult":
