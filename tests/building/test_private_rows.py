@@ -119,6 +119,15 @@ def test_an_erased_evaluation_row_is_an_erratum_and_may_then_leave_the_raw_file(
     assert verify("out").ok
 
 
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_erase_says_if_the_next_push_needs_a_flag(cli, split):
+    splits = {"train": ROWS[:30], "test": ROWS[40:50]}
+    build(recipe(**splits | {split: [*splits[split], PRIVATE]}))
+    out = cli("erase", "release.toml", PHONE, "--yes").out
+    assert ("`push` will need --new-benchmark" in out) == (split == "test")
+    assert "raise `version`, build, push" in out
+
+
 def test_a_row_of_a_drawn_benchmark_is_erased_even_when_its_source_has_lost_it():
     build(recipe(sources=ROWS, split={"test": 10}))
     gone, *rest = tsv(TULU / "test.tsv")

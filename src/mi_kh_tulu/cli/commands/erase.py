@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 # The newest tag goes too, since the commit that it names has all the older ones behind it.
 _PURGE = """\
-If the text was ever pushed, the Hub's history and old tags still hold it. To purge them, raise `version`, push, and
-run this in Python. It cannot be undone, and does not reach pull requests, or the copies that others have made.
+If the text was ever pushed, the Hub's history and old tags still hold it. To purge them, raise `version`, build, push,
+and run this in Python. It cannot be undone, and does not reach pull requests, or the copies that others have made.
 
     from huggingface_hub import HfApi
     hub, repo = HfApi(), {{"repo_id": "{repo}", "repo_type": "dataset"}}
@@ -80,5 +80,7 @@ def _where_it_remains(result: "EraseResult") -> str:
         lines.append(f"These raw files, and their Git history, still hold it: {', '.join(result.raw_files)}")
     if result.other_files:
         lines.append(f"These files hold it outside any row, so edit them by hand: {', '.join(result.other_files)}")
+    if result.build and result.build.errata:
+        lines.append("A validation or test file has changed, so `push` will need --new-benchmark. `build` does not.")
     lines.append(_PURGE.format(repo=result.repo or "OWNER/NAME"))
     return "\n" + "\n".join(lines)
