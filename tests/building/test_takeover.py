@@ -78,7 +78,9 @@ def test_the_maintainers_whole_path(cli, published, hub):
     original = snapshot(published)
     hub.add(original | {"mi_kh_tulu_dataset.py": b"# an old loading script"})
     run = cli("init", "mine", "--from", hub.repo_id)
-    assert ["en-tulu", "test", "20", "800", "differs"] in [line.split() for line in run.out.splitlines()]
+    sizes = [" ".join(line.split()) for line in run.out.splitlines()]
+    assert "en-tulu 52 10 20 differs: train 16,218, validation 488, test 800" in sizes
+    assert "mono-mizo 3 2 - -" in sizes
     assert "Under `strict`" in run.out
     assert all(snapshot("mine")[path] == content for path, content in original.items() if path != "README.md")
     os.chdir("mine")
@@ -110,6 +112,14 @@ def test_the_maintainers_whole_path(cli, published, hub):
     unchanged = [path for path in original if "train" not in path and path != "README.md"]
     assert all(files[path] == original[path] for files in list(hub.repo.commits.values())[1:] for path in unchanged)
     assert b"| total removed | 112 |" in hub.repo.files["README.md"]
+
+
+def test_only_the_sizes_that_differ_from_the_published_ones_are_named(cli):
+    write("bare/TULU/ENG-TULU/val.tsv", MORE[:488])
+    write("bare/TULU/ENG-TULU/test.tsv", MORE[500:1300])
+    assert " ".join(cli("init", "a", "--from", "bare").out.splitlines()[1].split()) == "en-tulu - 488 800 the same"
+    write("bare/TULU/ENG-TULU/val.tsv", MORE[:487])
+    assert cli("init", "b", "--from", "bare").out.splitlines()[1].endswith("800  differs: validation 488")
 
 
 def test_the_forecast_is_what_the_first_build_drops(cli, published):

@@ -8,6 +8,7 @@ import mi_kh_tulu
 from mi_kh_tulu.cli.display import progress, show, show_json, table
 from mi_kh_tulu.cli.verification import overlaps
 from mi_kh_tulu.errors import InputError
+from mi_kh_tulu.release import SPLITS
 
 if TYPE_CHECKING:
     from mi_kh_tulu.building import Adoption
@@ -49,12 +50,18 @@ def run(arguments: Namespace) -> bool:
 
 
 def _show_sizes(adoption: "Adoption") -> None:
-    rows = [
-        [name, split, found, stated, "differs" if stated not in (None, found) else ""]
-        for name, splits in adoption.sizes.items()
-        for split, (found, stated) in splits.items()
-    ]
-    show(table(["config", "split", "rows", "published", ""], rows, text_columns=2))
+    rows = []
+    for name, splits in adoption.sizes.items():
+        sizes = [splits[split][0] if split in splits else None for split in SPLITS]
+        rows.append([name, *sizes, _beside_published(splits)])
+    show(table(["config", *SPLITS, "published"], rows))
+
+
+def _beside_published(splits: dict[str, tuple[int, int | None]]) -> str | None:
+    published = {split: stated for split, (_, stated) in splits.items() if stated is not None}
+    if others := [f"{split} {stated:,}" for split, stated in published.items() if stated != splits[split][0]]:
+        return f"differs: {', '.join(others)}"
+    return "the same" if published else None
 
 
 def _show_leaks(adoption: "Adoption") -> None:
@@ -73,4 +80,6 @@ def _show_forecast(adoption: "Adoption") -> None:
             show(f"- {name}: {rows:,} ({rows / adoption.sizes[name]['train'][0]:.1%} of train): {why}")
     if any("cross_leak" in reasons for reasons in adoption.forecast.values()):
         show("`cross_leak` rows leak another config's evaluation rows. `cross_leak = false` in the recipe keeps them.")
+    if adoption.forecast:
+        show("It also cleans the text of train (Unicode form, quotes, spaces), so some rows may count as edited.")
     show()
