@@ -35,7 +35,8 @@ def test_the_readmes_examples_run_in_a_clone_named_like_the_script(hub, sample):
     hub.add({path: write("../split.tsv", part).read_bytes() for path, part in splits}, REPO)
     chats = [{"messages": [{"role": "user", "content": f"Translate: {source}"}]} for source, _ in rows[49:]]
     write("chat.jsonl", map(json.dumps, chats))
-    write("output.txt", [target for _, target in rows[45:50]])
+    for output in ("output.txt", "outputs/mine.en-tulu.txt"):
+        write(output, [target for _, target in rows[45:50]])
 
     # `.ci/run` runs the set-up lines whole. Here they run without the parts that install, and without pytest.
     commands = [
