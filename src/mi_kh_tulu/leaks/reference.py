@@ -7,7 +7,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.caching import computed_once
 from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.criteria import Criterion
+from mi_kh_tulu.leaks.criteria import SOURCE, Criterion
 from mi_kh_tulu.leaks.long_texts import Limits
 from mi_kh_tulu.leaks.needles import Shared
 from mi_kh_tulu.leaks.policy import Policy
@@ -53,10 +53,12 @@ class Reference(Shared):
     @computed_once
     def lengths(self) -> Array:
         """How many rows with any text have each number of tokens in their first text."""
-        keys = self.forms.key
-        with_text = self.rows[(keys.lengths > 0) | self._is_long]
-        firsts = self.rows.searchsorted(with_text[np.diff(with_text, prepend=-1) > 0])
-        counts = np.where(self._is_long[firsts], LONGEST_COUNTED, keys.take(firsts).token_counts)
+        keys, firsts = self.forms.key, np.flatnonzero(np.diff(self.rows, prepend=-1))
+        firsts = firsts[np.logical_or.reduceat((keys.lengths > 0) | self._is_long, firsts)]
+        # The sources are cut into words anyway. Under `published`, a first text may be a target.
+        counts = self.once(Units, "key", False, None if self._sides is None else SOURCE).words.counts[firsts]
+        counts[counts == 0] = keys.take(firsts[counts == 0]).token_counts
+        counts[self._is_long[firsts]] = LONGEST_COUNTED
         return np.bincount(np.minimum(counts, LONGEST_COUNTED), minlength=LONGEST_COUNTED + 1)
 
 

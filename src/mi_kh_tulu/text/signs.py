@@ -3,21 +3,18 @@
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, kernel, scratch, string_parts
+from mi_kh_tulu.arrays import Array, kernel, string_parts, unsigned
 
-_WINDOW = 5
+_WINDOW, _STRIDE = 5, 64
 _AMPERSAND, _LESS, _MORE, _AT, _HASH, _UNDERSCORE, _BACKSLASH, _SPACE = np.array(list(b"&<>@#_\\ "), np.uint8)
 
 
 def may_need_undoing(strings: pa.Array) -> Array:
     """A few rows, among them all that `undo` changes."""
     data, offsets = string_parts(strings)
-    size = offsets[-1] - offsets[0]
-    padded, signs = scratch(size + _WINDOW, np.uint8), scratch(size, np.bool_)
-    padded[:size], padded[size:] = data[offsets[0] : offsets[-1]], 0
-    _mark(padded, signs)
-    rows = offsets.searchsorted(np.flatnonzero(signs) + offsets[0], "right") - 1
-    return np.asarray(rows[np.diff(rows, prepend=-1) > 0])
+    has_signs = np.zeros(len(strings), np.bool_)
+    _mark(data[: offsets[-1]], offsets, has_signs)
+    return np.flatnonzero(has_signs)
 
 
 @kernel
@@ -45,7 +42,25 @@ def _begins_mojibake(a: int, b: int, c: int, d: int, e: int) -> bool:
 
 
 @kernel
-def _mark(data: Array, signs: Array) -> None:
-    for at in range(len(signs)):  # No branches, so it vectorises.
-        a, b, c = data[at], data[at + 1], data[at + 2]
-        signs[at] = _begins_mark(a, b, c) | _begins_mojibake(a, b, c, data[at + 3], data[at + 4])
+def _is_sign(a: int, b: int, c: int, d: int, e: int) -> bool:
+    return _begins_mark(a, b, c) | _begins_mojibake(a, b, c, d, e)
+
+
+@kernel
+def _byte(data: Array, at: int) -> int:
+    return data[unsigned(at)] if at < len(data) else np.uint8(0)  # type: ignore[return-value]
+
+
+@kernel
+def _mark(data: Array, offsets: Array, has_signs: Array) -> None:
+    row = 0
+    for start in range(offsets[0], len(data), _STRIDE):
+        part, found = data[start:], start + _STRIDE + _WINDOW > len(data)
+        if not found:
+            for at in range(_STRIDE):  # No branches, so it vectorises.
+                found |= _is_sign(part[at], part[at + 1], part[at + 2], part[at + 3], part[at + 4])
+        for at in range(min(_STRIDE, len(part)) if found else 0):
+            if _is_sign(part[at], _byte(part, at + 1), _byte(part, at + 2), _byte(part, at + 3), _byte(part, at + 4)):
+                while offsets[row + 1] <= start + at:
+                    row += 1
+                has_signs[row] = True

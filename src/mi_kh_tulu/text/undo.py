@@ -23,7 +23,7 @@ _MAC_LEADS = bytes([0xC3, *range(0xD8, 0xDC), 0xE0, 0xE1, 0xE2])
 
 
 class _Step(NamedTuple):
-    sign: str | re.Pattern[str]
+    sign: str | Callable[[str], object]
     """Quick to seek. The step applies only to texts that hold it."""
     pattern: re.Pattern[str]
     replace: Callable[[str], str]
@@ -65,6 +65,11 @@ def _misread(leads: bytes, *encodings: str) -> str:
     return f"(?:{two}{tail}|{three}{tail}{{2}}|{indic}{tail} |{four}{tail}{{3}})+"
 
 
+def _has_two_beyond_ascii(text: str) -> bool:
+    """Whether two may stand in a row. This is many times quicker than a pattern."""
+    return b"??" in text.encode("ascii", "replace")
+
+
 def _entity(entity: str) -> str:
     closed = re.sub("^&(?:amp;)+(?=.)", "&", entity.replace(" ", ""))
     meant = html.unescape(closed)
@@ -88,12 +93,16 @@ def _steps() -> tuple[_Step, ...]:
         _Step("@@", re.compile(r"@@(?: |$)", re.MULTILINE), lambda _: ""),
         _Step(" ##", re.compile(r" ##(?=[^\s#])"), lambda _: ""),
         _Step(" @", re.compile(" @[-,./]@ "), lambda marked: marked[2]),
-        _Step(may_be_misread, re.compile("|".join(misread)), _decode_again),
+        _Step(
+            lambda text: _has_two_beyond_ascii(text) and may_be_misread.search(text),
+            re.compile("|".join(misread)),
+            _decode_again,
+        ),
         _Step("&", re.compile(r"&(?: ?amp ?;){0,3} ?(?:# ?[0-9xX]|[A-Za-z])[A-Za-z0-9]{0,30} ?;"), _entity),
         _Step("<", re.compile(rf"< ?(?:/ ?)?[A-Za-z][\w:-]*(?:{attribute})*\s*(?:/ ?)?>"), _tag),
         _Step("<", re.compile(r"<2[A-Za-z_-]{2,12}>|>>[A-Za-z_-]{2,12}<<|<\|\w{1,30}\|>"), lambda _: "\n"),
         _Step(
-            re.compile("_[A-Z_]"),
+            re.compile("_[A-Z_]").search,
             re.compile(r"__[a-z]{2,3}(?:_[A-Z][a-z]{3})?__|\b(?:[a-z]{3}_[A-Z][a-z]{3})+\b|\b[a-z]{2}_[A-Z]{2}\b"),
             lambda _: "\n",
         ),
@@ -103,7 +112,7 @@ def _steps() -> tuple[_Step, ...]:
 def _stages(text: str) -> Iterator[tuple[str, _Step, str]]:
     """Each step that applies, between the text before and after it."""
     for step in _steps():
-        if step.sign in text if isinstance(step.sign, str) else step.sign.search(text):
+        if step.sign in text if isinstance(step.sign, str) else step.sign(text):
             before, text = text, step.pattern.sub(lambda match, replace=step.replace: replace(match[0]), text)  # type: ignore[misc]
             yield before, step, text
 

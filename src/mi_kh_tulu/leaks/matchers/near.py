@@ -77,7 +77,7 @@ class NearMatcher(Matcher):
         super().__init__(needles, twins)
         self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
         self._texts, (numerator, denominator) = needles.spelled(twins[0].form).texts, self._ratio
-        order = Sorted.of(self._texts.lengths, np.diff(self.owners.offsets) > 0)
+        order = Sorted.of(self._texts, np.diff(self.owners.offsets) > 0, 1, self._texts.lengths.max(initial=0))
         self._index = _Index(self._texts.parts, Tiles.of(self._texts, order), numerator / denominator)
         # For each tile, the lengths of the units that could be near one of its needles.
         firsts, wider = np.arange(0, len(order.rows), LANES), 2 * denominator - numerator
@@ -86,17 +86,17 @@ class NearMatcher(Matcher):
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units = reference.units(self.twins)
-        search, texts, lengths = Search.of(goal, reference, units), units.texts, units.texts.lengths
-        wanted = (lengths >= self._shortest[0]) & (lengths <= self._longest[-1])
+        search, texts, wanted = Search.of(goal, reference, units), units.texts, np.ones(len(units.texts), np.bool_)
         if search.for_reference:  # A row needs just one match, and its first candidate usually is one.
-            wanted = self._search(texts, wanted & (search.scores == 0), search, first_only=True) & (search.scores == 0)
+            wanted = self._search(texts, search.scores == 0, search, first_only=True) & (search.scores == 0)
         if wanted.any():
             self._search(texts, wanted, search, first_only=False)
         return search.hits(units)
 
     def _search(self, texts: Texts, wanted: Array, search: Search, *, first_only: bool) -> Array:
         """Returns which units had candidates."""
-        order, had_candidates = Sorted.of(texts.lengths, wanted), np.zeros(len(texts), np.bool_)
+        order = Sorted.of(texts, wanted, self._shortest[0], self._longest[-1])
+        had_candidates = np.zeros(len(texts), np.bool_)
         spans = order.lengths.searchsorted(self._shortest), order.lengths.searchsorted(self._longest, "right")
         resting, copies = np.zeros(len(order.rows), np.bool_), None
         queue = _Queue(texts.parts, order, *features_of(texts, order), *spans, resting, first_only)
@@ -182,7 +182,7 @@ def _plan_budgets(length: int, earliest: int, threshold: float, work: _Work) -> 
 @kernel
 def _candidates(index: _Index, queue: _Queue, search: Search, work: _Work) -> int:
     """List the next pairs that might be worth recording, and return their number."""
-    count, (units, lengths) = 0, queue.order
+    count, (units, _, lengths) = 0, queue.order
     for tile in range(len(queue.firsts)):
         place, length, depth = queue.firsts[tile], 0, 0
         if place == queue.ends[tile] or count >= PAIRS_IN_A_ROUND:

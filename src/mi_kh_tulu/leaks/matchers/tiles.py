@@ -5,6 +5,7 @@ of `LANES` needles have it. Each lane has a budget of features that it may lack,
 few logical operations count down all lanes at once. Features that share a number only make texts look more alike.
 """
 
+import threading
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,20 +26,22 @@ _AHEAD, _POINTS_IN_A_LINE = 6, 16
 _CHARACTERS = 256
 """The last byte of a code point tells the letters of a script apart."""
 _FIRSTS = np.arange(_CHARACTERS, dtype=np.uint16) * 251  # An odd stride keeps them apart in the processor's cache.
+_thread = threading.local()
 
 
 class Sorted(NamedTuple):
     """Texts in order of length, and in their own order on a tie."""
 
     rows: Array
+    starts: Array
     lengths: Array
 
     @classmethod
-    def of(cls, lengths: Array, wanted: Array) -> Self:
-        rows = np.flatnonzero(wanted)
-        lengths = lengths[rows]
-        order = np.argsort(lengths.astype(np.min_scalar_type(lengths.max(initial=0))), kind="stable")
-        return cls(rows[order], lengths[order])
+    def of(cls, texts: Texts, wanted: Array, shortest: int, longest: int) -> Self:
+        """Those that are wanted and within these lengths."""
+        order = [scratch(len(texts), np.int64) for _ in range(3)]
+        count = _sort(texts.parts, wanted, shortest, np.zeros(longest + 2, np.int64), cls(*order))
+        return cls(*(column[:count] for column in order))
 
 
 class Tiles(NamedTuple):
@@ -51,7 +54,7 @@ class Tiles(NamedTuple):
 
     @classmethod
     def of(cls, texts: Texts, needles: Sorted) -> Self:
-        table, listed = empty_table(), np.empty(_FEATURES, np.uint16)
+        table, listed = _aligned_table(), np.empty(_FEATURES, np.uint16)
         features, holders = [listed[:0]], [table[:0]]
         for first in range(0, len(needles.rows), LANES):
             tile = Sorted(*(column[first : first + LANES] for column in needles))
@@ -63,7 +66,13 @@ class Tiles(NamedTuple):
 
 
 def empty_table() -> Array:
-    """Room to spread one tile out, by feature."""
+    """Room to spread one tile out, by feature. It is this thread's own, to be left empty."""
+    if not hasattr(_thread, "table"):
+        _thread.table = _aligned_table()
+    return np.asarray(_thread.table)
+
+
+def _aligned_table() -> Array:
     table = np.zeros(_FEATURES * WORDS + WORDS, np.uint64)
     return table[-table.ctypes.data // 8 % WORDS :][: _FEATURES * WORDS].reshape(
         -1, WORDS
@@ -74,26 +83,56 @@ def features_of(texts: Texts, order: Sorted) -> tuple[Array, Array]:
     """The features of each text, after enough fillers to make whole steps, and their offsets."""
     offsets = offsets_of(order.lengths + _STEP - 1 & -_STEP)
     features = scratch(offsets[-1], np.uint16)
-    _list_features(texts.take(order.rows).parts, _FIRSTS, _FIRSTS.copy(), features, offsets)
+    _list_features(texts.points, order, _FIRSTS, _FIRSTS.copy(), features.view(np.uint64), offsets)
     return features, offsets
 
 
 @kernel
-def _list_features(texts: Parts, firsts: Array, nexts: Array, features: Array, offsets: Array) -> None:
-    points, starts, ends = texts
+def _sort(texts: Parts, wanted: Array, shortest: int, places: Array, order: Sorted) -> int:
+    """By counting. `places` has two more than the longest length."""
+    _, starts, ends = texts
+    for row in range(len(starts)):
+        length = ends[row] - starts[row]
+        if wanted[row] & (shortest <= length) & (length < len(places) - 1):
+            places[unsigned(length + 1)] += 1
+    for length in range(1, len(places)):
+        places[length] += places[length - 1]
+    for row in range(len(starts)):
+        length = ends[row] - starts[row]
+        if wanted[row] & (shortest <= length) & (length < len(places) - 1):
+            place = unsigned(places[unsigned(length)])
+            order.rows[place], order.starts[place], order.lengths[place] = row, starts[row], length
+            places[unsigned(length)] += 1
+    return int(places[-1])
+
+
+@kernel
+def _packed(points: Array, start: int, count: int, nexts: Array) -> np.uint64:
+    """The features of up to four code points, and fillers. One wide store is much quicker than four narrow ones."""
+    packed = ~unsigned(0)
+    for at in range(count):
+        last_byte = np.uint8(points[unsigned(start + at)])
+        packed = packed << unsigned(16) | unsigned(nexts[last_byte])
+        nexts[last_byte] += 1
+    return packed
+
+
+@kernel
+def _list_features(points: Array, order: Sorted, firsts: Array, nexts: Array, fours: Array, offsets: Array) -> None:
+    _, starts, lengths = order
     for place in range(len(starts)):
-        start, end, ahead = starts[place], ends[place], unsigned(min(place + _AHEAD, len(starts) - 1))
-        for line in range((end - start) // _POINTS_IN_A_LINE + 2):  # The texts lie all over the memory.
-            prefetch(points, starts[ahead] + line * _POINTS_IN_A_LINE)
-        for character in range(_CHARACTERS):
-            nexts[character] = firsts[character]
-        for at in range(_STEP):
-            features[unsigned(offsets[place] + at)] = _FILLER
-        shift = offsets[place + 1] - end
-        for at in range(start, end):
-            last_byte = np.uint8(points[unsigned(at)])
-            feature = nexts[last_byte]
-            features[unsigned(at + shift)], nexts[last_byte] = feature, feature + 1
+        start, length, ahead = starts[place], lengths[place], unsigned(min(place + _AHEAD, len(starts) - 1))
+        for line in range(0, length + _POINTS_IN_A_LINE, _POINTS_IN_A_LINE):  # The texts lie all over the memory.
+            prefetch(points, starts[ahead] + line)
+        for last_byte in range(_CHARACTERS):
+            nexts[last_byte] = firsts[last_byte]
+        head = (length - 1 & 3) + 1
+        fours[unsigned(offsets[place] >> 2)] = ~unsigned(0)
+        for four in range(offsets[place + 1] - length >> 2, offsets[place + 1] >> 2):
+            fours[unsigned(four)] = (
+                _packed(points, start, 4, nexts) if head == 4 else _packed(points, start, head, nexts)
+            )
+            start, head = start + head, 4
 
 
 @kernel
