@@ -21,6 +21,12 @@ def scratch(length: int, dtype: DTypeLike) -> Array:
     return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
 
 
+def release_memory() -> None:
+    """Hand back what Arrow's pool and, for NumPy, malloc keep for later."""
+    for pool in pa.default_memory_pool(), pa.system_memory_pool():
+        pool.release_unused()
+
+
 def offsets_of(lengths: Array) -> Array:
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
@@ -31,6 +37,25 @@ def ranges(starts: Array, lengths: Array) -> Array:
     """The concatenation of `range(start, start + length)` for each pair."""
     offsets = offsets_of(lengths)
     return cast(Array, np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1]))
+
+
+def grouped(keys: Array, count: int) -> tuple[Array, Array]:
+    """The stable order of numbers below `count`, and where each one's group starts. Leaner than `argsort`."""
+    order, offsets = np.empty(len(keys), np.int32), np.zeros(count + 2, np.int32)
+    _group(np.ascontiguousarray(keys, np.int32), order, offsets)
+    return order, offsets[:-1]
+
+
+@kernel
+def _group(keys: Array, order: Array, offsets: Array) -> None:
+    for key in keys:
+        offsets[unsigned(key + 2)] += 1
+    for key in range(1, len(offsets)):
+        offsets[key] += offsets[key - 1]
+    for place in range(len(keys)):
+        after = unsigned(keys[place] + 1)
+        order[unsigned(offsets[after])] = place
+        offsets[after] += 1
 
 
 def read_only(buffer: Any) -> Array:

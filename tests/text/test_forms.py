@@ -1,6 +1,7 @@
 import re
 from itertools import pairwise, product
 
+import numpy as np
 import plain_forms as plain
 import pyarrow as pa
 import pytest
@@ -8,7 +9,7 @@ import unicodedata2
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mi_kh_tulu.text.forms import Forms
+from mi_kh_tulu.text import Alphabet, Forms, Lexicon, Packed, Texts
 from mi_kh_tulu.text.wordmap import attaches
 
 
@@ -205,3 +206,11 @@ def test_words_and_sentences(text, sentences):
 def test_every_run_of_kinds_at_every_place_in_a_chunk(shift):
     runs = map("".join, product("a .-'7$字", repeat=4))
     assert_as_defined([f"{'abcdefgh'[:shift]}{run}{'stuv wxyz'[: number % 10]}" for number, run in enumerate(runs)])
+
+
+@given(st.lists(st.text("abक字\0\U00011d60", max_size=9), max_size=12), st.text("abक", max_size=5))
+def test_packing_keeps_texts_whole_and_apart(texts, sample):
+    alphabet, unpacked = Alphabet.of(Texts.from_strings([sample])), Texts.from_strings(texts)
+    packed = Packed(alphabet, alphabet.records(unpacked), unpacked.lengths)
+    assert packed.take(np.arange(len(texts))).to_strings() == texts
+    assert Lexicon(packed.records).ids.tolist() == Lexicon(unpacked).ids.tolist()

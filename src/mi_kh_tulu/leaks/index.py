@@ -6,9 +6,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.arrays import Array, release_memory
 from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.excerpts import Places, excerpts
 from mi_kh_tulu.leaks.findings import CLEAN, Best, Findings, Match
@@ -52,9 +51,11 @@ class Index:
             rule = Rule(needles, twins, policy.criteria.index(twins[0]), np.concatenate(groups) if groups else None)
             if len(rule.owners.rows):
                 rules.append(rule)
-            pa.default_memory_pool().release_unused()
+            release_memory()
             if twins[0].unit != "text" and twins[0].side is not None:
                 self.too_short[rule.owners.rows] = False
+        del needles
+        release_memory()
         self._pooled = next((rule for rule in rules if isinstance(rule.matcher, NgramMatcher)), None)
         self._rules = [rule for rule in rules if rule is not self._pooled]
         if ngrams := self.ngrams:

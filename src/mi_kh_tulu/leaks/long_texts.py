@@ -22,9 +22,9 @@ class Limits(NamedTuple):
 
     @classmethod
     def of(cls, needles: Needles) -> Self:
-        keys, policy = needles.spelled("key").texts, needles.policy
-        points = keys.lengths.max(initial=0) * (2 - policy.near) / policy.near
-        return cls(int(points) + _MARGIN, int(keys.token_counts.max(initial=0) / policy.jaccard) + _MARGIN)
+        keys, policy = needles.spelled["key"], needles.policy
+        points = keys.texts.lengths.max(initial=0) * (2 - policy.near) / policy.near
+        return cls(int(points) + _MARGIN, int(keys.word_counts.max(initial=0) / policy.jaccard) + _MARGIN)
 
     def exceeded(self, texts: Texts) -> Array:
         """Some of the texts whose keys are beyond these limits."""

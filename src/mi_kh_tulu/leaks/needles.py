@@ -95,23 +95,20 @@ class Needles(Shared):
             entries.append(changed + start)
         encoded = pa.chunked_array(parts).dictionary_encode().combine_chunks()
         self.ids: Array = np.from_dlpack(encoded.indices)
-        self._strings = encoded.dictionary
-        self.count, entry = len(self._strings), np.concatenate(entries)
+        forms = dict.fromkeys(criterion.form for criterion in policy.criteria)
+        self.spelled: dict[str, Spelled] = {form: Spelled.of(encoded.dictionary, form) for form in forms}
+        self.count, entry = len(encoded.dictionary), np.concatenate(entries)
         self.rows: Array = np.concatenate(rows)[entry]
         self.sides: Array = np.concatenate(sides)[entry]
         self.in_pair: Array = np.concatenate(is_pair)[entry]
 
-    def spelled(self, form: str) -> Spelled:
-        return self.once(Needles._spell, form)
-
-    def _spell(self, form: str) -> Spelled:
-        return Spelled.of(self._strings, form)
-
     def long_enough(self, criterion: Criterion) -> Array:
         """Which needles the criterion can seek."""
-        texts, _, _ = spelled = self.spelled(criterion.form)
+        texts, _, _ = spelled = self.spelled[criterion.form]
         wanted = (texts.lengths >= max(criterion.min_letters, 1)) & (spelled.word_counts >= criterion.min_words)
-        return wanted & ~are_unspaced(texts) if criterion.needs_spaces else wanted
+        if criterion.needs_spaces:
+            wanted[wanted.copy()] = ~np.concatenate(list(map(are_unspaced, texts.pieces(wanted))))
+        return np.asarray(wanted)
 
     def sought(self, twins: Sequence[Criterion]) -> Array:
         """Which entries these criteria seek."""

@@ -5,9 +5,11 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, offsets_of, scratch
+from mi_kh_tulu.arrays import Array, offsets_of, take
 from mi_kh_tulu.rows import pieces
-from mi_kh_tulu.text import Forms, Lexicon, Texts
+from mi_kh_tulu.text import Alphabet, Forms, Lexicon, Packed, Texts
+
+_SAMPLED_BYTES = 1 << 20
 
 
 class Members(NamedTuple):
@@ -16,39 +18,36 @@ class Members(NamedTuple):
     ids: Array
     offsets: Array
 
+    def uses(self, count: int) -> Array:
+        """How often each number is held. `bincount` would widen them all first."""
+        uses = np.zeros(count, np.int32)
+        np.add.at(uses, self.ids, np.int32(1))
+        return uses
+
 
 class Spelled(NamedTuple):
-    texts: Texts
+    texts: Packed
     words: Members
     vocabulary: Lexicon
 
     @classmethod
     def of(cls, strings: pa.Array, form: str) -> Self:
-        texts, counts, lexicons = [], [], []
+        sample = take(strings, np.arange(0, len(strings), strings.nbytes // _SAMPLED_BYTES + 1))
+        alphabet, records, lengths, counts, lexicons = Alphabet.of(Forms(sample).named(form)), [], [], [], []
         for piece in pieces(strings):
             words = Forms(piece).words(form)
             lexicon = Lexicon(words.words)
-            texts.append(words.texts.compacted())
+            records.append(alphabet.records(words.texts).compacted())
+            lengths.append(words.texts.lengths)
             counts.append(words.counts)
             lexicons.append((lexicon.entries.compacted(), lexicon.ids))
         # Few words are new in each piece, so numbering them again costs little.
         vocabulary = Lexicon(Texts.concat([entries for entries, _ in lexicons]))
         numbers = np.split(vocabulary.ids, np.cumsum([len(entries) for entries, _ in lexicons]))
         ids = np.concatenate([new[old] for new, (_, old) in zip(numbers, lexicons, strict=False)])
-        return cls(_joined(texts), Members(ids, offsets_of(np.concatenate(counts))), vocabulary)
+        texts = Packed(alphabet, Texts.concat(records), np.concatenate(lengths))
+        return cls(texts, Members(ids, offsets_of(np.concatenate(counts))), vocabulary)
 
     @property
     def word_counts(self) -> Array:
         return np.diff(self.words.offsets)
-
-
-def _joined(parts: list[Texts]) -> Texts:
-    """Each compacted part is freed once it is copied, so the text is never held twice."""
-    offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
-    points, end = scratch(offsets[-1], np.uint32), offsets[-1]
-    while parts:
-        part = parts.pop().points
-        points[end - len(part) : end], end = part, end - len(part)
-        if parts:
-            pa.default_memory_pool().release_unused()
-    return Texts(points, offsets[:-1], offsets[1:])

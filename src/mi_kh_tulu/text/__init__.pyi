@@ -21,13 +21,14 @@ from .lexicon import ABSENT as ABSENT
 from .lexicon import Lexicon as Lexicon
 from .lexicon import repeats as repeats
 from .lexicon import tuples as tuples
+from .packed import Alphabet as Alphabet
+from .packed import Packed as Packed
 from .places import spans_before_folding as spans_before_folding
 from .scripts import SCRIPTS as SCRIPTS
 from .scripts import main_script as main_script
 from .scripts import main_scripts as main_scripts
 from .scripts import script_code as script_code
 from .scripts import script_counts as script_counts
-from .scripts import script_name as script_name
 from .scripts import script_numbers as script_numbers
 from .texts import Parts as Parts
 from .texts import Texts as Texts

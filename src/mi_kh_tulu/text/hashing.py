@@ -18,7 +18,7 @@ def digests(texts: Texts) -> Array:
 
 
 def glimpses(texts: Texts) -> Array:
-    """Quick hashes, of each string's length and five of its code points. They tell most words apart."""
+    """Quick hashes of words, by their length and five of their code points. No word may be empty."""
     result = scratch(len(texts), np.uint32)
     _glimpse_each(texts.parts, result)
     return result
@@ -85,7 +85,6 @@ def _glimpse_each(texts: Parts, result: Array) -> None:
     for row in range(len(starts)):
         first, last = starts[row], ends[row] - 1
         state, step = last - first, last > first
-        if last >= first:
-            for at in (first, first + step, first + last >> 1, last - step, last):
-                state = (state << 9) + points[unsigned(at)]
+        for at in (first, first + step, first + last >> 1, last - step, last):
+            state = (state << 9) + points[unsigned(at)]
         result[row] = unsigned(state) * MIX >> _HALF

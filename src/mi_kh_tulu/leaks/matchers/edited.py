@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, offsets_of
+from mi_kh_tulu.arrays import Array, grouped, kernel
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer, to_beat
 from mi_kh_tulu.leaks.matchers.runs import SHORT_RUN, Runs
@@ -31,18 +31,14 @@ class EditedMatcher(Matcher):
     def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
         super().__init__(needles, twins)
         self.owners, self._runs = needles.owners(twins), needles.once(Runs, twins[0].form, SHORT_RUN)
-        sought, runs, vocabulary = (
-            np.flatnonzero(np.diff(self.owners.offsets)),
-            self._runs.members,
-            self._runs.vocabulary,
-        )
+        sought, runs = np.flatnonzero(np.diff(self.owners.offsets)), self._runs.members
         places = np.zeros((len(sought), 2), np.int64)
-        _choose_runs(runs, np.bincount(runs.ids), sought, places)
-        postings = np.stack([np.repeat(sought, 2), places.ravel()], axis=1)
+        _choose_runs(runs, runs.uses(len(self._runs.lexicon)), sought, places)
+        postings = np.stack([np.repeat(sought, 2), places.ravel()], axis=1, dtype=np.int32)
         filed = runs.ids[runs.offsets[postings[:, 0]] + postings[:, 1]]
-        offsets = offsets_of(np.bincount(filed + 1, minlength=len(self._runs.lexicon) + 1)).astype(np.int32)
-        spellings = vocabulary.lexicon.entries.parts
-        self._index = _Index(vocabulary.members, spellings, postings[np.argsort(filed, kind="stable")], offsets)
+        order, offsets = grouped(filed + 1, len(self._runs.lexicon) + 1)
+        _, words, vocabulary = needles.spelled[twins[0].form]
+        self._index = _Index(words, vocabulary.entries.parts, postings[order], offsets)
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units = reference.units(self.twins)

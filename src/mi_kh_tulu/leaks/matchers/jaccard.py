@@ -1,7 +1,6 @@
 """The Jaccard index of two sets of words.
 
-Nearly every unit is ruled out by the hashes of its words alone. A signature has a bit for each word, so a unit has at
-least as many words as its signature has bits, and lacks a needle's word for each bit that only the needle has.
+Nearly every unit is ruled out by the hashes of its words alone, and by their `Signatures`.
 """
 
 from collections.abc import Sequence
@@ -9,10 +8,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, offsets_of, ranges, scratch, unsigned
+from mi_kh_tulu.arrays import Array, grouped, kernel, offsets_of, ranges, scratch, unsigned
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search
-from mi_kh_tulu.leaks.matchers.overlap import Measure, Overlaps
+from mi_kh_tulu.leaks.matchers.overlap import Measure, Overlaps, Signatures
 from mi_kh_tulu.leaks.matchers.vocabulary import Vocabulary, distinct
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
@@ -29,27 +28,29 @@ class _Screen(NamedTuple):
 
     is_listed: Array
     offsets: Array
-    postings: Array
-    """A needle's signature; and the number of its words that a unit may lack, plus its size shifted up by 32."""
+    signatures: Array
+    """Of the listed needles."""
     ratio: tuple[int, int]
     fewest: int
     """The words that the smallest needle asks of a unit."""
 
     @classmethod
-    def of(cls, overlaps: Overlaps, hashes: Array) -> Self:
+    def of(cls, overlaps: Overlaps, hashes: Array, signatures: Array) -> Self:
         (numerator, denominator, *_), sizes = overlaps.measure, np.diff(overlaps.members.offsets)
-        needles, counts = np.zeros((len(sizes), 2), np.int64), np.diff(overlaps.posting_offsets)[1:]
-        _sign(overlaps.members, hashes, needles)
-        needles[:, 1] = sizes << 32 | sizes * (denominator - numerator) // denominator
+        counts = np.diff(overlaps.posting_offsets)[1:]
         listed = hashes[counts > 0]
         is_listed = np.zeros(1 << (_MARKS_PER_LIST * len(listed)).bit_length(), np.bool_)
         is_listed[listed & len(is_listed) - 1] = True
         size = 1 << (_BUCKETS_PER_LIST * len(listed)).bit_length()
-        buckets = np.repeat(hashes & size - 1, counts)
-        order = np.pad(np.argsort(buckets, kind="stable"), (0, _AT_ONCE * bool(len(buckets))))
-        offsets = offsets_of(np.bincount(buckets, minlength=size)).astype(np.int32)
+        order, offsets = grouped(np.repeat(hashes & size - 1, counts), size)
         fewest = -(-int(sizes[sizes > 0].min(initial=1 << 32)) * numerator // denominator)
-        return cls(is_listed, offsets, needles[overlaps.postings[order, 0]], (numerator, denominator), fewest)
+        return cls(
+            is_listed,
+            offsets,
+            np.pad(signatures[overlaps.postings[order, 0]], (0, _AT_ONCE)),
+            (numerator, denominator),
+            fewest,
+        )
 
 
 class JaccardMatcher(Matcher):
@@ -58,20 +59,24 @@ class JaccardMatcher(Matcher):
         self.owners, self._vocabulary = needles.owners(twins), needles.once(Vocabulary, twins[0].form)
         hashes, ratio = self._vocabulary.hashes, needles.policy.ratio("jaccard")
         sought = np.diff(self.owners.offsets) > 0
-        members = distinct(self._vocabulary.members, len(hashes), sought)
+        members = distinct(needles.spelled[twins[0].form].words, len(hashes), sought)
         self._overlaps = Overlaps.of(members, len(hashes), Measure(*ratio, is_jaccard=True), sought)
-        self._screen = _Screen.of(self._overlaps, hashes)
+        self._signatures = np.zeros(needles.count, np.int64)
+        _sign(members, hashes, self._signatures)
+        self._screen = _Screen.of(self._overlaps, hashes, self._signatures)
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units = reference.units(self.twins)
         search, hashes = Search.of(goal, reference, units), self._vocabulary.hashes_in(reference, units)
-        signatures, counts = scratch(len(units.texts), np.int64), np.zeros(len(units.texts), np.int64)
-        _screen(hashes, self._screen, signatures, scratch(len(hashes.ids) + 1, np.int64), counts)
-        left = np.flatnonzero(counts)
+        work, may_match = scratch(2 * len(units.texts), np.int64).reshape(-1, 2), np.zeros(len(units.texts), np.bool_)
+        _screen(hashes, self._screen, work, scratch(len(hashes.ids) + 1, np.int64), may_match)
+        left = np.flatnonzero(may_match)
         if not len(left):
             return search.hits(units)
+        counts = np.diff(hashes.offsets) * may_match
         words = units.words.words.take(ranges(hashes.offsets[left], counts[left]))
-        self._overlaps.search(Members(self._vocabulary.lexicon.find(words), offsets_of(counts)), words, search)
+        held = Members(self._vocabulary.lexicon.find(words), offsets_of(counts))
+        self._overlaps.search(held, words, search, Signatures(self._signatures, work))
         return search.hits(units)
 
 
@@ -81,38 +86,34 @@ def _bit(word_hash: int) -> int:
 
 
 @kernel
-def _sign(members: Members, hashes: Array, needles: Array) -> None:
-    for needle in range(len(needles)):
+def _sign(members: Members, hashes: Array, signatures: Array) -> None:
+    for needle in range(len(signatures)):
         for member in members.ids[members.offsets[needle] : members.offsets[needle + 1]]:
-            needles[needle, 0] |= _bit(hashes[member])
+            signatures[needle] |= _bit(hashes[member])
 
 
 @kernel
-def _screen(hashes: Members, screen: _Screen, signatures: Array, listed: Array, counts: Array) -> None:
-    """Fill in the count of words for each unit that may match a needle. Two flat loops take few branches."""
-    (is_listed, offsets, postings, (numerator, denominator), fewest), lists = screen, 0
-    for unit in range(len(counts)):
+def _screen(hashes: Members, screen: _Screen, units: Array, listed: Array, may_match: Array) -> None:
+    """Fills in `units`, as `Signatures` has them. Two flat loops take few branches."""
+    (is_listed, offsets, signatures, (numerator, denominator), fewest), lists = screen, 0
+    spare = (min(denominator - numerator, 64 * numerator) << 24) // numerator + 1  # A fraction, rounded up.
+    for unit in range(len(units)):
         signature, first, end = 0, hashes.offsets[unit], hashes.offsets[unit + 1]
         for at in range(first, end if end - first >= fewest else 0):
             word_hash = hashes.ids[unsigned(at)]
             signature |= _bit(word_hash)
             listed[unsigned(lists)] = unit << 32 | word_hash
             lists += is_listed[unsigned(word_hash & len(is_listed) - 1)]
-        signatures[unit] = signature
+        units[unit, 0], units[unit, 1] = signature, (end - first) * spare >> 24
     for word in listed[:lists]:
         owner, bucket = unsigned(word >> 32), unsigned(word & len(offsets) - 2)
-        signature, start = signatures[owner], offsets[bucket]
-        while True:
+        signature, start = units[owner, 0], offsets[bucket]
+        while not may_match[owner]:
+            unshared = 64
             for entry in range(_AT_ONCE):
-                lacking, sizes = (
-                    count_bits(postings[unsigned(start + entry), 0] & ~signature),
-                    postings[unsigned(start + entry), 1],
-                )
-                if lacking <= np.uint32(sizes):
-                    count, size = hashes.offsets[owner + unsigned(1)] - hashes.offsets[owner], sizes >> 32
-                    most = min(count, size - lacking)
-                    if most * denominator >= (size + max(count_bits(signature) - most, 0)) * numerator:
-                        counts[owner] = count
+                unshared = min(unshared, count_bits(signatures[unsigned(start + entry)] ^ signature))
+            if unshared <= units[owner, 1]:
+                may_match[owner] = True
             start += _AT_ONCE
-            if start >= offsets[bucket + unsigned(1)] or counts[owner]:
+            if start >= offsets[bucket + unsigned(1)]:
                 break

@@ -30,7 +30,7 @@ from mi_kh_tulu.leaks.matchers.tiles import (
 from mi_kh_tulu.leaks.matchers.trigrams import TRIGRAM_SLOTS, map_trigrams, trigrams_allow
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
-from mi_kh_tulu.text import Parts, Texts, repeats
+from mi_kh_tulu.text import Alphabet, Packed, Parts, Texts, repeats
 from mi_kh_tulu.vectors import lowest_bit
 
 PAIRS_IN_A_ROUND = 1 << 13
@@ -39,7 +39,8 @@ _SLACK = 1e-7
 
 
 class _Index(NamedTuple):
-    texts: Parts
+    codes: Parts
+    alphabet: Alphabet
     tiles: Tiles
     threshold: float
 
@@ -76,13 +77,13 @@ class NearMatcher(Matcher):
     def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
         super().__init__(needles, twins)
         self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
-        self._texts, (numerator, denominator) = needles.spelled(twins[0].form).texts, self._ratio
-        order = Sorted.of(self._texts, np.diff(self.owners.offsets) > 0, 1, self._texts.lengths.max(initial=0))
-        self._index = _Index(self._texts.parts, Tiles.of(self._texts, order), numerator / denominator)
+        self._texts, (numerator, denominator) = needles.spelled[twins[0].form].texts, self._ratio
+        tiles = Tiles.of(self._texts, np.flatnonzero(np.diff(self.owners.offsets)))
+        self._index = _Index(self._texts.codes, self._texts.alphabet, tiles, numerator / denominator)
         # For each tile, the lengths of the units that could be near one of its needles.
-        firsts, wider = np.arange(0, len(order.rows), LANES), 2 * denominator - numerator
-        self._shortest = -(-order.lengths[firsts] * numerator // wider)
-        self._longest = order.lengths[np.minimum(firsts + LANES, len(order.rows)) - 1] * wider // numerator
+        lengths, wider = tiles.lengths.astype(np.int64), 2 * denominator - numerator
+        self._shortest = -(-lengths[::LANES] * numerator // wider)
+        self._longest = np.append(lengths[LANES - 1 : -1 : LANES], lengths[-1:]) * wider // numerator
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units = reference.units(self.twins)
@@ -124,8 +125,7 @@ class NearMatcher(Matcher):
 
     def _confirm(self, needles: Array, units: Array, texts: Texts, search: Search) -> None:
         numerator, denominator = self._ratio
-        ours, theirs = self._texts.take(needles), texts.take(units)
-        total = ours.lengths + theirs.lengths
+        total = self._texts.lengths[needles] + texts.take(units).lengths
         allowed = total * (denominator - numerator) // denominator
         distances = cpdist(
             _strings(self._texts, needles),
@@ -137,7 +137,7 @@ class NearMatcher(Matcher):
         _offer_all(search, needles[close], units[close], ((total - distances) / total)[close])
 
 
-def _strings(texts: Texts, rows: Array) -> Array:
+def _strings(texts: Texts | Packed, rows: Array) -> Array:
     distinct, positions = np.unique(rows, return_inverse=True)
     return np.array(texts.take(distinct).to_strings(), object)[positions]
 
@@ -157,11 +157,11 @@ def _needed(total: float, threshold: float, floor: float, may_tie: bool) -> floa
 
 
 @kernel
-def _describe_lanes(needles: Sorted, first: int, search: Search, lanes: Array) -> None:
+def _describe_lanes(tiles: Tiles, first: int, search: Search, lanes: Array) -> None:
     for lane in range(LANES):
         lanes[0, lane], lanes[1, lane], lanes[2, lane] = 0, 0, NOBODY
-        if first + lane < len(needles.rows):
-            needle, lanes[0, lane] = needles.rows[first + lane], needles.lengths[first + lane]
+        if first + lane < len(tiles.needles):
+            needle, lanes[0, lane] = tiles.needles[first + lane], tiles.lengths[first + lane]
             if not search.for_reference:
                 lanes[1, lane], lanes[2, lane] = (
                     search.scores[needle],
@@ -187,7 +187,7 @@ def _candidates(index: _Index, queue: _Queue, search: Search, work: _Work) -> in
         place, length, depth = queue.firsts[tile], 0, 0
         if place == queue.ends[tile] or count >= PAIRS_IN_A_ROUND:
             continue
-        _describe_lanes(index.tiles.needles, tile * LANES, search, work.lanes)
+        _describe_lanes(index.tiles, tile * LANES, search, work.lanes)
         spread(index.tiles, tile, work.table)
         while place < queue.ends[tile] and count < PAIRS_IN_A_ROUND:
             at, place = unsigned(place), place + 1
@@ -209,20 +209,20 @@ def _candidates(index: _Index, queue: _Queue, search: Search, work: _Work) -> in
 @kernel
 def _list_pairs(index: _Index, first: int, queue: _Queue, place: int, search: Search, work: _Work, count: int) -> int:
     """Of the lanes that are left, those that the trigrams allow too."""
-    unit, (points, starts, ends), is_mapped = queue.order.rows[place], index.texts, False
+    unit, (codes, records, lengths), is_mapped = queue.order.rows[place], index.codes, False
     text = queue.texts[0][queue.texts[1][unit] : queue.texts[2][unit]]
     queue.resting[place] = is_settled(search, unit)
     for word in range(WORDS):
         lanes = work.left[0, word]
         while lanes and not queue.resting[place]:
-            needle, lanes = index.tiles.needles.rows[first + 64 * word + lowest_bit(lanes)], lanes & lanes - unsigned(1)
-            other, floor = points[starts[needle] : ends[needle]], to_beat(search, needle, unit)
+            needle, lanes = index.tiles.needles[first + 64 * word + lowest_bit(lanes)], lanes & lanes - unsigned(1)
+            other, floor = codes[4 * records[needle] :][: lengths[needle]], to_beat(search, needle, unit)
             needed = int(_needed(len(text) + len(other), index.threshold, floor, wins_tie(search, needle, unit)))
             if needed > min(len(text), len(other)):
                 continue
             if not is_mapped:
                 is_mapped = True
-                map_trigrams(text, work.trigrams)
+                map_trigrams(text, index.alphabet.codes, work.trigrams)
             if trigrams_allow(other, len(text), work.trigrams, needed):
                 work.needles[count], work.places[count], queue.resting[place] = needle, place, queue.first_only
                 count += 1

@@ -2,7 +2,7 @@
 
 A sieve holds the hash of every needle, and of each of its beginnings that is a whole number of chunks. From each
 unit's start, the search goes on chunk by chunk for as long as the sieve lets it, which is rarely past the first.
-A whole text can begin and end in one place only, so a glimpse of it is enough to rule it out.
+A whole text can begin and end in one place only, so its two ends are enough to rule it out.
 """
 
 from typing import NamedTuple
@@ -13,11 +13,10 @@ from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.leaks.matchers.base import Hits
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
-from mi_kh_tulu.text import ABSENT, MIX, Lexicon, Parts, Texts, admit, empty_sieve, glimpses, mixed, passes
+from mi_kh_tulu.text import ABSENT, MIX, Lexicon, Parts, Texts, admit, empty_sieve, mixed, passes
 from mi_kh_tulu.vectors import CHUNK, prefetch
 
 _POINT_MASK = 0xFFFF
-_MARKS_PER_TEXT = 16
 _AHEAD = 8
 _WHOLE = np.uint64(0x5851F42D4C957F2D)
 """The first state of a needle's last chunk differs by this, so that a mere beginning does not pass for a needle."""
@@ -32,7 +31,7 @@ class _Sieve(NamedTuple):
 
 
 def _distinct(needles: Needles, form: str) -> Lexicon:
-    return Lexicon(needles.spelled(form).texts)
+    return Lexicon(needles.spelled[form].texts.records)
 
 
 class Occurrences:
@@ -42,19 +41,17 @@ class Occurrences:
         self._form, self._unit, self._lexicon = form, unit, needles.once(_distinct, form)
         self.ids, self.count = self._lexicon.ids[needles.ids], len(self._lexicon)
         """For each entry."""
-        sought = needles.spelled(form).texts
-        sought = sought.only(needles.spelled(form).word_counts >= min_words) if min_words else sought
-        lengths = sought.lengths[sought.lengths > 0]
-        if unit == "text":
-            self._glimpsed = np.zeros(1 << (_MARKS_PER_TEXT * len(lengths)).bit_length(), np.bool_)
-            self._glimpsed[glimpses(sought) & len(self._glimpsed) - 1] = True
-            return
-        self._sieve = _Sieve(
-            empty_sieve(4 * len(lengths)),
-            empty_sieve(int(lengths.sum()) // CHUNK + len(lengths)),
-            np.zeros(_POINT_MASK + 1, np.bool_),
+        spelled = needles.spelled[form]
+        self._alphabet, sought = (
+            spelled.texts.alphabet,
+            (spelled.word_counts >= min_words) & (spelled.texts.lengths > 0),
         )
-        _admit_all(sought.parts, self._sieve)
+        chunks = 0 if unit == "text" else int((spelled.texts.lengths[sought] // CHUNK + 1).sum())
+        self._sieve = _Sieve(
+            empty_sieve(2 * int(sought.sum())), empty_sieve(chunks), np.zeros(_POINT_MASK + 1, np.bool_)
+        )
+        for texts in spelled.texts.pieces(sought):
+            (_admit_ends if unit == "text" else _admit_all)(texts.parts, self._sieve)
 
     def find(self, reference: Reference) -> Hits:
         """In order of reading and start."""
@@ -62,13 +59,14 @@ class Occurrences:
 
     def _find(self, reference: Reference) -> Hits:
         readings, spans = self._whole_texts(reference) if self._unit == "text" else self._runs_of_units(reference)
-        ids = self._lexicon.find(spans).astype(np.int64)
+        ids = self._lexicon.find(self._alphabet.records(spans)).astype(np.int64)
         real = np.flatnonzero(ids != ABSENT)
         return Hits.at(ids[real], np.ones(len(real)), readings[real], spans.starts[real], spans.ends[real])
 
     def _whole_texts(self, reference: Reference) -> tuple[Array, Texts]:
         texts = reference.forms.named(self._form)
-        readings = np.flatnonzero(self._glimpsed.take(glimpses(texts) & len(self._glimpsed) - 1))
+        readings = scratch(len(texts) + 1, np.int64)
+        readings = readings[: _list_wholes(texts.parts, self._sieve, readings)]
         return readings, texts.take(readings)
 
     def _runs_of_units(self, reference: Reference) -> tuple[Array, Texts]:
@@ -83,6 +81,28 @@ class Occurrences:
             if (count := _follow(units.parts, offsets, firsts, self._sieve, found)) <= room:
                 return readings[:count], Texts(units.points, starts[:count], ends[:count])
             room = count
+
+
+@kernel
+def _of_ends(points: Array, start: int, end: int) -> np.uint64:
+    count = min(end - start, CHUNK)
+    return mixed(mixed(unsigned(end - start), points, start, count), points, end - count, count)
+
+
+@kernel
+def _admit_ends(needles: Parts, sieve: _Sieve) -> None:
+    points, starts, ends = needles
+    for needle in range(len(starts)):
+        admit(sieve.firsts, _of_ends(points, starts[needle], ends[needle]))
+
+
+@kernel
+def _list_wholes(texts: Parts, sieve: _Sieve, listed: Array) -> int:
+    (points, starts, ends), count = texts, 0
+    for text in range(len(starts)):
+        listed[unsigned(count)] = text
+        count += passes(sieve.firsts, _of_ends(points, starts[text], ends[text]))
+    return count
 
 
 @kernel

@@ -8,10 +8,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
+from mi_kh_tulu.arrays import Array, grouped, kernel, scratch, signed, unsigned
 from mi_kh_tulu.leaks.matchers.base import Search, is_settled, offer, to_beat
 from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.text import ABSENT, Parts, Texts, same
+from mi_kh_tulu.vectors import count_bits
+
+_COPIED_IN_A_STEP = 8
+_SHRINK = -1
 
 
 class Measure(NamedTuple):
@@ -30,6 +34,17 @@ class Measure(NamedTuple):
     """Whether the unit's other words count against it."""
 
 
+class Signatures(NamedTuple):
+    """A bit for each word. For each bit in which two differ, there is a word that only one of the two has."""
+
+    needles: Array
+    units: Array
+    """Each one's signature, and the most bits in which it may differ from a match."""
+
+
+_UNSIGNED = Signatures(np.zeros(0, np.int64), np.zeros((0, 2), np.int64))
+
+
 class Overlaps(NamedTuple):
     members: Members
     measure: Measure
@@ -41,23 +56,31 @@ class Overlaps(NamedTuple):
     @classmethod
     def of(cls, members: Members, count: int, measure: Measure, sought: Array) -> Self:
         sizes = np.diff(members.offsets)
-        filed = scratch(3 * len(members.ids), np.int32).reshape(-1, 3)
-        rarity, longest = np.bincount(members.ids, minlength=count), sizes.max(initial=0) + measure.width
-        filed = filed[: _file(members, rarity, measure, sought, np.zeros((2, longest), np.int64), filed)]
-        order, counts = np.argsort(filed[:, 2], kind="stable"), np.bincount(filed[:, 2] + 1, minlength=count + 1)
-        return cls(members, measure, filed[order, :2], offsets_of(counts).astype(np.int32))
+        filed, longest = scratch(3 * len(members.ids), np.int32).reshape(3, -1), sizes.max(initial=0) + measure.width
+        listed = _file(members, members.uses(count), measure, sought, np.zeros((2, longest), np.int64), filed)
+        order, offsets = grouped(filed[2, :listed], count + 1)
+        postings = np.empty((listed, 2), np.int32)
+        for column in range(2):
+            postings[:, column] = filed[column, order]
+        return cls(members, measure, postings, offsets)
 
-    def search(self, units: Members, words: Texts, search: Search) -> None:
-        """`words` are the units' own, which only Jaccard reads."""
-        shrinking = self if search.for_reference else self._replace(postings=self.postings.copy())
+    def search(self, units: Members, words: Texts, search: Search, signatures: Signatures = _UNSIGNED) -> None:
+        """`words` are the units' own. Only Jaccard reads them, and has signatures."""
         largest, count = np.diff(self.members.offsets).max(initial=0), len(self.posting_offsets)
         # With more unknown words than this, a unit is too large for any needle.
         room = largest * self.measure.denominator // self.measure.numerator + 1 if self.measure.is_jaccard else 0
         work = _Work(
             np.full(count, -1, np.int32), np.full(len(self.members.offsets), -1, np.int32),
-            self.posting_offsets[1:].copy(), scratch(count, np.int32), scratch(room, np.int64),
+            self.posting_offsets[1:], scratch(count, np.int32), scratch(room, np.int64), signatures,
         )  # fmt: skip
-        _search(shrinking, units, words.parts, search, work)
+        # Threads share the lists. Shrinking them takes a copy, which is made once it would have paid for itself.
+        unit = _search(self, units, 0, len(self.postings) // _COPIED_IN_A_STEP + 1, words.parts, search, work)
+        if unit < len(units.offsets) - 1:
+            own, work = (
+                self._replace(postings=self.postings.copy()),
+                work._replace(posting_ends=work.posting_ends.copy()),
+            )
+            _search(own, units, unit, _SHRINK, words.parts, search, work)
 
 
 class _Work(NamedTuple):
@@ -69,6 +92,7 @@ class _Work(NamedTuple):
     listed: Array
     """The lists that the unit in hand must go through."""
     unknown: Array
+    signatures: Signatures
 
 
 @kernel
@@ -87,13 +111,13 @@ def _sort(values: Array) -> None:
 
 @kernel
 def _file(members: Members, rarity: Array, measure: Measure, sought: Array, work: Array, filed: Array) -> int:
-    """List needle, reach and member for each member whose reach is enough."""
+    """List needle, reach and member + 1 for each member whose reach is enough."""
     count = 0
     for needle in range(len(sought)):
         own = members.ids[members.offsets[needle] : members.offsets[needle + 1]]
         order, covered, reach = work[0, : len(own) * sought[needle]], work[1], 0
         for at in range(len(order)):
-            order[at] = rarity[own[at]] << 32 | at
+            order[at] = signed(rarity[own[at]]) << 32 | at
         _sort(order)
         for entry in order[::-1]:
             at = entry & 0xFFFFFFFF
@@ -101,7 +125,7 @@ def _file(members: Members, rarity: Array, measure: Measure, sought: Array, work
                 reach += covered[place] != needle + 1
                 covered[place] = needle + 1
             if _counts(measure, reach, len(own) + measure.width - 1):
-                filed[count, 0], filed[count, 1], filed[count, 2] = needle, reach, own[at]
+                filed[0, count], filed[1, count], filed[2, count] = needle, reach, own[at] + 1
                 count += 1
     return count
 
@@ -140,10 +164,15 @@ def _covered(members: Array, width: int, held: Array, unit: int) -> int:
 
 
 @kernel
-def _search(index: Overlaps, units: Members, words: Parts, search: Search, work: _Work) -> None:
+def _search(
+    index: Overlaps, units: Members, start: int, patience: int, words: Parts, search: Search, work: _Work
+) -> int:
+    """Returns the unit before which it had met `patience` entries that could be dropped. `_SHRINK` drops them."""
     members, measure, postings, posting_starts = index
-    held, visited, posting_ends, listed, unknown = work
-    for unit in range(len(units.offsets) - 1):
+    held, visited, posting_ends, listed, unknown, signatures = work
+    for unit in range(start, len(units.offsets) - 1):
+        if not patience:
+            return unit
         ids = units.ids[units.offsets[unit] : units.offsets[unit + 1]]
         if not len(ids) or is_settled(search, unit):
             continue
@@ -156,14 +185,21 @@ def _search(index: Overlaps, units: Members, words: Parts, search: Search, work:
         for place in listed[:lists]:
             for entry in range(posting_ends[unsigned(place)] - 1, posting_starts[unsigned(place)] - 1, -1):
                 needle, reach = postings[unsigned(entry), 0], postings[unsigned(entry), 1]
+                if (
+                    measure.is_jaccard
+                    and count_bits(signatures.needles[needle] ^ signatures.units[unit, 0]) > signatures.units[unit, 1]
+                ):
+                    continue
                 first, end = members.offsets[needle], members.offsets[needle + 1]
                 most, places = min(reach, known) if measure.is_distinct else reach, end - first + measure.width - 1
                 union = places + size - most if measure.is_jaccard else places
                 if not _counts(measure, most, union):
                     continue
                 if not search.for_reference and reach / places <= search.scores[needle]:
-                    posting_ends[place] = last = posting_ends[place] - 1
-                    postings[entry, 0], postings[entry, 1] = postings[last, 0], postings[last, 1]
+                    if patience == _SHRINK:
+                        posting_ends[place] = last = posting_ends[place] - 1
+                        postings[entry, 0], postings[entry, 1] = postings[last, 0], postings[last, 1]
+                    patience -= patience > 0
                     continue
                 if visited[needle] == unit or most / union <= to_beat(search, needle, unit):
                     continue
@@ -177,3 +213,4 @@ def _search(index: Overlaps, units: Members, words: Parts, search: Search, work:
                         break
             if is_settled(search, unit):
                 break
+    return len(units.offsets) - 1

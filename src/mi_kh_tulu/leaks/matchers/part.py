@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, offsets_of
+from mi_kh_tulu.arrays import Array, grouped, kernel
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer
 from mi_kh_tulu.leaks.matchers.runs import SHORT_RUN, Runs
@@ -28,9 +28,8 @@ class PartMatcher(Matcher):
     def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
         super().__init__(needles, twins)
         self.owners, self._runs = needles.owners(twins), needles.once(Runs, twins[0].form, SHORT_RUN)
-        ids = self._runs.members.ids
-        places = Members(np.argsort(ids, kind="stable").astype(np.int32), offsets_of(np.bincount(ids)).astype(np.int32))
-        lengths = needles.spelled(twins[0].form).texts.only(np.diff(self.owners.offsets) > 0).lengths
+        places = Members(*grouped(self._runs.members.ids, len(self._runs.lexicon)))
+        lengths = needles.spelled[twins[0].form].texts.lengths * (np.diff(self.owners.offsets) > 0)
         self._index = _Index(self._runs.members, places, lengths, twins[0].min_words)
 
     def match(self, reference: Reference, goal: Goal) -> Hits:

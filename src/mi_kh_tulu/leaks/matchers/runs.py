@@ -18,7 +18,7 @@ class Runs:
 
     def __init__(self, needles: Needles, form: str, length: int) -> None:
         self.vocabulary, self.length = needles.once(Vocabulary, form), length
-        ids, offsets = self.vocabulary.members
+        ids, offsets = needles.spelled[form].words
         counts = np.maximum(np.diff(offsets) - length + 1, 0)
         self.lexicon = Lexicon(self._spans(ids, _first_words(offsets, counts)))
         self.members, self._sieve = Members(self.lexicon.ids, offsets_of(counts)), empty_sieve(2 * len(self.lexicon))

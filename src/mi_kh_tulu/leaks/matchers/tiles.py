@@ -12,7 +12,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
 from mi_kh_tulu.lanes import LANES, WORDS, Lanes, any_lane, load, store
-from mi_kh_tulu.text import Parts, Texts
+from mi_kh_tulu.text import Packed, Parts, Texts
 from mi_kh_tulu.vectors import bits_of, prefetch
 
 PLANES = 32
@@ -45,7 +45,10 @@ class Sorted(NamedTuple):
 
 
 class Tiles(NamedTuple):
-    needles: Sorted
+    """Needles in order of length, `LANES` to a tile."""
+
+    needles: Array
+    lengths: Array
     features: Array
     holders: Array
     """For each feature, the lanes that have it."""
@@ -53,16 +56,20 @@ class Tiles(NamedTuple):
     """The first feature of each tile."""
 
     @classmethod
-    def of(cls, texts: Texts, needles: Sorted) -> Self:
+    def of(cls, texts: Packed, needles: Array) -> Self:
+        needles = needles[np.argsort(texts.lengths[needles], kind="stable")].astype(np.int32)
         table, listed = _aligned_table(), np.empty(_FEATURES, np.uint16)
         features, holders = [listed[:0]], [table[:0]]
-        for first in range(0, len(needles.rows), LANES):
-            tile = Sorted(*(column[first : first + LANES] for column in needles))
-            features.append(listed[: _enter(*features_of(texts, tile), table, listed)].copy())
+        for first in range(0, len(needles), LANES):
+            tile = texts.take(needles[first : first + LANES])
+            own = features_of(tile, Sorted(np.arange(len(tile)), tile.starts, tile.lengths))
+            features.append(listed[: _enter(*own, table, listed)].copy())
             holders.append(table[features[-1]])
             table[features[-1]] = 0
         offsets = offsets_of(np.array(list(map(len, features[1:])), np.int64))
-        return cls(needles, np.concatenate(features), np.concatenate(holders), offsets)
+        return cls(
+            needles, texts.lengths[needles].astype(np.int32), np.concatenate(features), np.concatenate(holders), offsets
+        )
 
 
 def empty_table() -> Array:

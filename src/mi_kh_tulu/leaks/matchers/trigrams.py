@@ -14,9 +14,13 @@ _STEP = 24
 
 
 @kernel
-def _slot(text: Array, at: int, mask: int) -> np.uint64:
-    first, second, third = signed(text[unsigned(at)]), signed(text[unsigned(at + 1)]), signed(text[unsigned(at + 2)])
-    return unsigned(first * 729 + second * 27 + third & mask)
+def _slot(first: int, second: int, third: int, mask: int) -> np.uint64:
+    return unsigned(signed(first) * 729 + signed(second) * 27 + signed(third) & mask)
+
+
+@kernel
+def _is_broken(codes: Array, at: int, segments: Array, mask: int, nearby: int) -> bool:
+    return not segments[_slot(codes[unsigned(at)], codes[unsigned(at + 1)], codes[unsigned(at + 2)], mask)] & nearby
 
 
 @kernel
@@ -34,19 +38,23 @@ def _slot_mask(bits: int) -> int:
 
 
 @kernel
-def map_trigrams(text: Array, segments: Array) -> None:
+def map_trigrams(text: Array, codes: Array, segments: Array) -> None:
     """Set a bit in each trigram's slot for each segment of `text` that it starts in."""
     bits = _segment_bits(len(text))
     mask = _slot_mask(bits)
     for slot in range(mask + 1):
         segments[slot] = 0
-    for at in range(len(text) - 2):
-        segments[_slot(text, at, mask)] |= 1 << (at >> bits)
+    first = second = 0
+    for at in range(len(text)):
+        third = codes[text[at]]
+        if at >= 2:
+            segments[_slot(first, second, third, mask)] |= 1 << (at - 2 >> bits)
+        first, second = second, third
 
 
 @kernel
 def trigrams_allow(text: Array, mapped_length: int, segments: Array, common: int) -> bool:
-    """Whether `text` could have `common` characters in common with the mapped text.
+    """Whether `text`, in codes, could have `common` characters in common with the mapped text.
 
     There are three rows of trigrams. A character left over there falls between two trigrams of one of them.
     """
@@ -56,13 +64,13 @@ def trigrams_allow(text: Array, mapped_length: int, segments: Array, common: int
         may_break = allowed = min(here + there, in_all)
         for start in range(row, len(text) - 2, _STEP):
             first, last = max(start - here, 0) >> bits, min(start + _STEP - 3 + there >> bits, _SEGMENTS - 1)
-            nearby = np.uint32((2 << last) - (1 << min(first, last)))
+            nearby = (2 << last) - (1 << min(first, last))
             if start + _STEP <= len(text):  # A loop of fixed length is unrolled.
                 for step in range(_STEP // 3):
-                    may_break -= not segments[_slot(text, start + 3 * step, mask)] & nearby
+                    may_break -= _is_broken(text, start + 3 * step, segments, mask, nearby)
             else:
                 for at in range(start, len(text) - 2, 3):
-                    may_break -= not segments[_slot(text, at, mask)] & nearby
+                    may_break -= _is_broken(text, at, segments, mask, nearby)
             if may_break < 0:
                 return False
         in_all -= allowed - may_break

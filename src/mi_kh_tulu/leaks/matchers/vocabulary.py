@@ -11,7 +11,7 @@ from mi_kh_tulu.text import Forms, glimpses
 
 class Vocabulary:
     def __init__(self, needles: Needles, form: str) -> None:
-        _, self.members, self.lexicon = needles.spelled(form)
+        self.lexicon = needles.spelled[form].vocabulary
         self._form, self.hashes = form, glimpses(self.lexicon.entries)
 
     def hashes_in(self, reference: Reference, units: Units) -> Members:
