@@ -1,11 +1,14 @@
 import gzip
 import itertools
 import json
+import os
 import pickle
+import random
 import re
 import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import datasets
@@ -15,8 +18,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from helpers import ROOT, log, pairs, process, snapshot, tsv, write
+from saving import as_parquet
 
 from mi_kh_tulu import Input, InputError, LeakIndex, check, clean
+from mi_kh_tulu.corpus.formats.parquet import Parquet
 
 ROWS = pairs(30)
 TEST = [ROWS[29], ROWS[1]]
@@ -86,6 +91,28 @@ def test_parquet_is_kept_cell_for_cell(cli):
     cleaned(cli, "a.parquet", "b.parquet")
     assert pq.read_table("b.parquet") == table.take([0, 2])
     assert pq.read_schema("b.parquet").metadata == {b"by": b"me"}
+
+
+@pytest.mark.parametrize("heavy", ["audio", "document"])
+def test_shards_with_huge_pages_are_read_one_at_a_time_and_kept_cell_for_cell(monkeypatch, heavy):
+    monkeypatch.setattr("mi_kh_tulu.corpus.formats.parquet._HUGE_PAGE_BYTES", 5000)
+    monkeypatch.setattr("mi_kh_tulu.corpus.batches.BATCH_BYTES", 12_000)
+    cells = [random.Random(n).randbytes(1000) for n in range(30)]
+    table = pa.table({"text": [row[0] for row in ROWS], heavy: cells if heavy == "audio" else [c.hex() for c in cells]})
+    shards = [write(f"data/{n}.parquet", as_parquet(table, row_group_size=14)) for n in range(4 * os.cpu_count() + 1)]
+    readers, read = set(), Parquet._read_huge_pages
+    monkeypatch.setattr(Parquet, "_read_huge_pages", lambda *given: readers.add(threading.get_ident()) or read(*given))
+    assert [leak.match.line for leak in check("data", TEST).leaks] == [30, 2]
+    assert clean("data", TEST, "out").dropped == 2 * len(shards)
+    assert all(pq.read_table(f"out/{shard.name}") == table.take([0, *range(2, 29)]) for shard in shards)
+    assert readers == {threading.get_ident()}
+
+
+def test_a_chunk_of_several_batches_loses_the_right_rows(monkeypatch):
+    monkeypatch.setattr("mi_kh_tulu.rows.BATCH_BYTES", 300)
+    result = clean(ROWS, TEST)
+    assert (result.rows, result.kept) == (30, [row for row in ROWS if row not in TEST])
+    assert [(leak.row.line, leak.match.line) for leak in result.leaks] == [(2, 2), (30, 1)]
 
 
 def test_a_workbook_is_kept_cell_for_cell_and_text_stays_text(cli):

@@ -160,6 +160,13 @@ def test_an_error_in_a_piece_names_the_true_line(fault, message):
         numbered(last)
 
 
+def test_a_repeated_prompt_counts_towards_the_size_of_a_batch():
+    table = pa.table({"system": ["Translate. " * 400] * 5000, "text": [f"row {n}" for n in range(5000)]})
+    batches = [chunk.stored[0] for chunk in opened(write("a.parquet", as_parquet(table))).text_chunks()]
+    assert pa.Table.from_batches(batches) == table
+    assert 3e6 < max(batch.nbytes for batch in batches) < 5e6
+
+
 def test_audio_and_token_ids_are_not_read_but_are_written_back(monkeypatch):
     monkeypatch.setattr("mi_kh_tulu.corpus.batches.BATCH_BYTES", 3000)
     rows = [

@@ -53,26 +53,26 @@ class Target(NamedTuple):
         return Target(self.source, [path.absolute() for path in self.paths])
 
 
-def judge(index: Index, chunks: Sequence[TextChunk], most_leaks: int | None) -> list[Drops]:
-    """Under `strict`. The chunks are scanned as one batch, and each gets up to `most_leaks` findings."""
-    if not chunks:
+def _judge(index: Index, parts: Sequence[TextRows], most_leaks: int | None) -> list[Drops]:
+    """Under `strict`. The parts are scanned as one batch, and each gets up to `most_leaks` findings."""
+    if not parts:
         return []
-    rows, starts = joined([chunk.rows for chunk in chunks]), offsets_of(np.array([len(c.rows) for c in chunks]))
+    rows, starts = joined(parts), offsets_of(np.array(list(map(len, parts))))
     offenders = index.offenders(Batch(rows))
     firsts = np.searchsorted(offenders.positions, starts)
     spans = [slice(first, last) for first, last in zip(firsts[:-1].tolist(), firsts[1:].tolist(), strict=True)]
     shown = [np.arange(span.start, span.stop)[:most_leaks] for span in spans]
     leaks = iter(_offences(index, rows, offenders, np.concatenate(shown)))
-    counts = [offenders.rows] if len(chunks) == 1 else rows_with_text(rows, starts)
+    counts = [offenders.rows] if len(parts) == 1 else rows_with_text(rows, starts)
     return [
         Drops(
-            Seen(count, len(chunk.rows), fields=chunk.fields),
+            Seen(count, len(part)),
             (offenders.positions[span] - start).tolist(),
             offenders.ranks[span].tolist(),
             offenders.partners[span].tolist(),
             [next(leaks) for _ in its_shown],
         )
-        for chunk, count, start, span, its_shown in zip(chunks, counts, starts[:-1], spans, shown, strict=True)
+        for part, count, start, span, its_shown in zip(parts, counts, starts[:-1], spans, shown, strict=True)
     ]
 
 
@@ -88,8 +88,8 @@ def clean_unit(index: Index, unit: Unit, targets: Sequence[Target | None], most_
         judged: list[Judged] = [_judge_in_turn(index, unit[0], read[0], most_leaks)]
     else:
         files = [list(part.read(seen)) for part, seen in zip(unit, read, strict=True)]
-        verdicts = iter(judge(index, [chunk for chunks in files for chunk in chunks], most_leaks))
-        judged = [[(chunk, next(verdicts)) for chunk in chunks] for chunks in files]
+        verdicts = iter(_judge(index, [chunk.rows for chunks in files for chunk in chunks], most_leaks))
+        judged = [[(chunk, _together(chunk, [next(verdicts)])) for chunk in chunks] for chunks in files]
     results = [Drops() for _ in unit]
     for result, pairs, target, seen in zip(results, judged, targets, read, strict=True):
         if target:
@@ -103,9 +103,18 @@ def clean_unit(index: Index, unit: Unit, targets: Sequence[Target | None], most_
 
 def _judge_in_turn(index: Index, part: Part, seen: Seen, most_leaks: int | None) -> Judged:
     for chunk in part.read(seen):
-        (drops,) = judge(index, [chunk], most_leaks)
-        most_leaks = most_leaks and most_leaks - len(drops.leaks)
-        yield chunk, drops
+        verdicts = []
+        for rows in chunk.rows.batches():
+            verdicts += _judge(index, [rows], most_leaks)
+            most_leaks = most_leaks and most_leaks - len(verdicts[-1].leaks)
+        yield chunk, _together(chunk, verdicts)
+
+
+def _together(chunk: TextChunk, verdicts: Iterable[Drops]) -> Drops:
+    drops = Drops(Seen(fields=chunk.fields))
+    for verdict in verdicts:
+        drops.add(verdict)
+    return drops
 
 
 def write_clean(target: Target, judged: Judged, record: Callable[[Drops], None]) -> Any:

@@ -26,9 +26,8 @@ def clean_in_one_pass(
     """Returns what is kept of each corpus in memory."""
     kept = []
     with workers(index, scheduler) as pool:
-        # Pieces cost the writer a second read. Threads need none, since a chunk is parsed by the one that scans it.
-        cuts, sends = pool.cluster is not None, not _can_write(pool, targets[0].paths)
-        plan = Plan([target.source for target in targets], pool, as_pairs=False, cuts=cuts, sends=sends)
+        sends = not _can_write(pool, targets[0].paths)
+        plan = Plan([target.source for target in targets], pool, as_pairs=False, writes=True, sends=sends)
 
         def jobs() -> Iterator[tuple[Any, ...]]:
             for unit in plan.units(len(tally.readings)):

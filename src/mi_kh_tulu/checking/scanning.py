@@ -86,7 +86,7 @@ def scan_corpora(
     total, readings, by_train_file = index.no_findings(), [], {}
     so_far: dict[int, Findings] = {}
     with workers(scanner, scheduler) as pool:
-        plan = Plan(trains, pool, as_pairs=as_pairs, cuts=not as_pairs)
+        plan = Plan(trains, pool, as_pairs=as_pairs)
 
         def jobs() -> Iterator[tuple[Unit, Findings | None]]:
             for unit in plan.units():

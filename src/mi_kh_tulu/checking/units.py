@@ -97,9 +97,11 @@ class Plan:
     """The way in which each corpus gets to the workers. Only what is too large for one worker's share is cut up."""
 
     def __init__(
-        self, trains: Sequence[Source], pool: Workers, *, as_pairs: bool, cuts: bool, sends: bool = False
+        self, trains: Sequence[Source], pool: Workers, *, as_pairs: bool, writes: bool = False, sends: bool = False
     ) -> None:
-        """`cuts` allows `Way.PIECES`; `sends` forces `Way.SENT` on every corpus."""
+        """`sends` forces `Way.SENT` on every corpus."""
+        # Pieces cost a writer a second read. Threads need none, since a chunk is parsed by the one that scans it.
+        cuts = not as_pairs and (pool.cluster is not None or not writes)
         self._trains, self._as_pairs = trains, as_pairs
         self._pieces: dict[int, list[Corpus]] = {}
         self.is_reachable = [False] * len(trains) if sends else _reachable(trains, pool)
@@ -110,7 +112,8 @@ class Plan:
         share = sum(self._sizes) // (_UNITS_PER_WORKER * pool.count)
         self.ways = []
         for number, source in enumerate(trains):
-            if not self.is_reachable[number]:
+            is_too_costly = not pool.cluster and source.corpus.is_costly_to_hold(is_written=writes)
+            if is_too_costly or not self.is_reachable[number]:
                 way = Way.SENT
             elif self._sizes[number] <= share:
                 way = Way.WHOLE

@@ -56,6 +56,10 @@ class Corpus(ABC):
         """Parts of about `size` bytes whose `text_chunks` need nothing of each other. Each counts its lines from 1."""
         return [self]
 
+    def is_costly_to_hold(self, *, is_written: bool) -> bool:
+        """Whether its reader takes so much memory that threads should not each have one."""
+        return False
+
     @property
     def passed_over(self) -> list[str]:
         """After `chunks`: the columns that hold text but were not chosen."""

@@ -1,8 +1,10 @@
 """Parquet."""
 
 import copy
+import mmap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, BinaryIO, Self
 
 import pyarrow as pa
@@ -13,7 +15,9 @@ from mi_kh_tulu.corpus.batches import BatchCorpus, kept_batches, only_rows, rows
 from mi_kh_tulu.corpus.chunks import Kept
 
 _ROW_GROUP_BYTES = 1 << 25
-_LEAST_PAGE_ROWS = 1024  # Arrow's writer ends a page no sooner, and its reader holds three copies of one.
+_LEAST_PAGE_ROWS = 1024  # By default Arrow's writer ends a page no sooner, and its reader holds three copies of one.
+_HUGE_PAGE_BYTES = 1 << 26
+_SAMPLED_ROWS = 256
 _MEDIA = ("audio", "image", "video", "wav", "flac", "mp3", "jpg", "png")
 _CODECS = {"UNCOMPRESSED": "none", "LZ4_RAW": "lz4"}
 
@@ -44,31 +48,52 @@ class Parquet(BatchCorpus):
 
     def _read_columns(self, file: Any, columns: list[str] | None) -> Iterator[pa.RecordBatch]:
         for number in range(file.num_row_groups) if self._row_groups is None else self._row_groups:
-            group = file.metadata.row_group(number)
-            size = _size(group, columns)
-            for batch in file.iter_batches(rows_at_once(group.num_rows, size), [number], columns, use_threads=False):
-                yield batch
-                if _has_huge_pages(group.num_rows, size):
-                    pa.default_memory_pool().release_unused()
+            if _has_huge_pages(file.metadata.row_group(number), columns):
+                yield from self._read_huge_pages(file, number, columns)
+            else:
+                yield from file.iter_batches(_batch_rows(file, number, columns), [number], columns, use_threads=False)
+
+    def _read_huge_pages(self, file: Any, number: int, columns: list[str] | None) -> Iterator[pa.RecordBatch]:
+        """From a mapping, Arrow makes no copy of a stored page, and what it has read of one can be let go."""
+        group, mapped = file.metadata.row_group(number), None
+        if self.file.is_local and hasattr(mmap, "MADV_DONTNEED"):
+            with self.file.open() as stream:
+                mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+            file = pq.ParquetFile(pa.BufferReader(mapped), metadata=file.metadata, pre_buffer=False)
+        # Batches of a quarter of the usual size, since a scan takes some 30 times the memory of its batch.
+        rows = rows_at_once(group.num_rows, 4 * _size(group, columns))
+        for batch in file.iter_batches(rows, [number], columns, use_threads=False):
+            if mapped:
+                mapped.madvise(mmap.MADV_DONTNEED)
+            pa.default_memory_pool().release_unused()
+            yield batch
+        pa.default_memory_pool().release_unused()
+
+    def is_costly_to_hold(self, *, is_written: bool) -> bool:
+        if not self._may_be_larger(_HUGE_PAGE_BYTES):
+            return False
+        with self._opened() as file:
+            columns = None if is_written else self._text_columns(file)
+            return any(_has_huge_pages(file.metadata.row_group(n), columns) for n in range(file.num_row_groups))
+
+    def _may_be_larger(self, size: int) -> bool:
+        """Text is several times its stored size. A file that would have to be copied first is not looked into."""
+        return 8 * self.file.size >= size and self.file.is_seekable
 
     def pieces(self, size: int = PIECE_BYTES) -> list[Self]:
         self.description = "Parquet"
-        # Text is several times its stored size.
-        if 8 * self.file.size < size or not self.file.is_seekable:
+        if not self._may_be_larger(size):
             return [self]
         groups: list[list[int]] = []
         room = 0
         with self._opened() as file:
+            columns = self._text_columns(file)
             for number in range(file.num_row_groups):
-                group = file.metadata.row_group(number)
-                group_size = _size(group, self._text_columns(file))
-                if _has_huge_pages(group.num_rows, group_size):
-                    return [self]  # Each thread would hold its own.
                 if room <= 0:
                     groups.append([])
                     room = size
                 groups[-1].append(number)
-                room -= group_size
+                room -= _size(file.metadata.row_group(number), columns)
         pieces = [copy.copy(self) for _ in groups]
         for piece, numbers in zip(pieces, groups, strict=True):
             piece._row_groups = numbers
@@ -102,8 +127,19 @@ def _size(group: Any, columns: list[str] | None) -> int:
     return sum(part.total_uncompressed_size for part in parts if columns is None or part.path_in_schema in columns)
 
 
-def _has_huge_pages(rows: int, size: int) -> bool:
-    return size * min(rows, _LEAST_PAGE_ROWS) > rows * PIECE_BYTES
+def _batch_rows(file: Any, number: int, columns: list[str] | None) -> int:
+    """A prompt that every row repeats is stored once, so only a sample shows how large the rows are."""
+    group = file.metadata.row_group(number)
+    rows = rows_at_once(group.num_rows, _size(group, columns))
+    if min(rows, group.num_rows) > 8 * _SAMPLED_ROWS:
+        for sample in islice(file.iter_batches(_SAMPLED_ROWS, [number], columns, use_threads=False), 1):
+            size = sum(its.get_total_buffer_size() for its in sample.columns if not pa.types.is_dictionary(its.type))
+            return min(rows, max(_SAMPLED_ROWS, rows_at_once(len(sample), size)))
+    return rows
+
+
+def _has_huge_pages(group: Any, columns: list[str] | None) -> bool:
+    return bool(_size(group, columns) * min(group.num_rows, _LEAST_PAGE_ROWS) > group.num_rows * _HUGE_PAGE_BYTES)
 
 
 def _kept_again(whole: Iterator[pa.RecordBatch], kept: Kept) -> Iterator[pa.RecordBatch]:
