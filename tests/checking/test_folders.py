@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import random
 import shutil
 import tarfile
 import zipfile
@@ -258,6 +259,17 @@ def test_many_small_files_keep_their_own_counts_and_a_short_output(cli):
     assert all(shards[entry["file"]][entry["line"] - 1] in TEST for entry in log("log.jsonl"))
     run = cli("check", "--train", "data", "--test", write("test.tsv", TEST))
     assert len((run.out + run.err).splitlines()) < 30
+
+
+def test_each_of_many_leaking_files_counts_what_it_would_alone():
+    test, choose = [*ROWS[:60], ROWS[0], ROWS[1][::-1]], random.Random(0)
+    shards = {f"data/{n:03}.tsv": choose.sample(ROWS[:80], choose.choice([1, 1, 2, 5])) for n in range(70)}
+    shards["data/070.tsv"] = [(ROWS[2][0], ROWS[3][1]), ROWS[100], ROWS[4], ROWS[4]]
+    for name, rows in shards.items():
+        write(name, rows)
+    texts = {name: {text for row in rows for text in row} for name, rows in shards.items()}
+    expected = {name: sum(not its.isdisjoint(row) for row in test) for name, its in texts.items()}
+    assert check("data", test).by_train_file == expected
 
 
 def interrupted(at, train="data"):

@@ -9,6 +9,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import offsets_of
 from mi_kh_tulu.checking.column_order import ColumnOrder
+from mi_kh_tulu.checking.file_counts import leaks_by_file
 from mi_kh_tulu.checking.sources import Source
 from mi_kh_tulu.checking.units import Part, Plan, Seen, Unit, joined, rows_with_text
 from mi_kh_tulu.corpus import Reading
@@ -52,7 +53,7 @@ class Scanner:
         return Scanned(found, [seen])
 
     def _scan_group(self, unit: Unit) -> Scanned:
-        """A scan has a fixed cost, so only a file with a row that leaks gets one of its own."""
+        """A scan has a fixed cost, so small files share one."""
         seen, nothing = [Seen() for _ in unit], self.index.no_findings()
         files = [[chunk.rows for chunk in part.read(its)] for part, its in zip(unit, seen, strict=True)]
         alone = [0] * len(unit)
@@ -66,10 +67,7 @@ class Scanner:
             its.rows = count
         found = self.index.scan(Batch(rows), nothing)
         if self.index.leaking(found).any():
-            positions = self.index.offenders(Batch(rows)).positions
-            for place in np.unique(np.searchsorted(starts, positions, "right") - 1).tolist():
-                own = self.index.scan(Batch(rows[starts[place] : starts[place + 1]]), nothing)
-                alone[place] = int(self.index.leaking(own).sum())
+            alone = leaks_by_file(self.index, rows, starts)
         return Scanned(found, seen, alone)
 
 
