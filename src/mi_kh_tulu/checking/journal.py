@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -62,20 +62,25 @@ class Journal:
 
     def add(self, drops: Drops) -> None:
         if drops.ranks:
-            self._write({"ranks": drops.ranks, "partners": drops.partners, "leaks": list(map(astuple, drops.leaks))})
+            self._write({"ranks": drops.ranks, "partners": drops.partners, "leaks": drops.leaks})
 
     def finish(self, reading: Reading) -> None:
-        self._write({"reading": astuple(reading), "versions": _versions(self._outputs[self.finished])})
+        self._write({"reading": reading, "versions": _versions(self._outputs[self.finished])})
         self.finished += 1
 
     def _write(self, entry: object) -> None:
-        self._file.write(json.dumps(entry).encode() + b"\n")
+        self._file.write(json.dumps(entry, default=_values).encode() + b"\n")
         self._file.flush()
 
     def close(self) -> None:
         self._file.close()
         if self.finished in (0, len(self._outputs)):
             self._path.unlink()
+
+
+def _values(record: Any) -> list[Any]:
+    """Of a dataclass. `astuple` would copy them all, which takes longer than the scan that found them."""
+    return [getattr(record, field.name) for field in fields(record)]
 
 
 def _versions(paths: Sequence[Path]) -> list[list[int] | None]:
