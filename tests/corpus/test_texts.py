@@ -1,6 +1,7 @@
 """A training row is all its texts."""
 
 import json
+from itertools import product
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,9 @@ from saving import as_arrow, as_csv, as_jsonl, as_parquet, as_tmx, as_xlsx, by_r
 
 from mi_kh_tulu import InputError
 from mi_kh_tulu.corpus import ReadOptions, arrow_chunk, object_chunk
+from mi_kh_tulu.corpus.cells.quoting import may_wrap_cells
+from mi_kh_tulu.corpus.cells.records import Doubt, Records
+from mi_kh_tulu.corpus.streams.blocks import Block
 
 
 def in_every_format(records):
@@ -212,3 +216,13 @@ def test_every_cell_that_a_csv_writer_wrote_is_scanned(rows, delimiter, block_si
 def test_every_cell_of_a_plain_tsv_is_scanned_whatever_its_quotes(rows):
     found = set().union(*texts(write("a.tsv", [['say "no"', "x"], *rows])))
     assert found >= {cell for row in rows for cell in row}
+
+
+@pytest.mark.parametrize("separator", "\t|")
+def test_the_quick_look_for_quoted_cells_misses_none(separator):
+    for parts in product(("", "a", '"', separator, "\n", "\r\n"), repeat=5):
+        lines = "".join(parts).encode()
+        if not may_wrap_cells(lines, separator):
+            records = Records(Block(lines, 1), separator, True, Doubt())
+            assert not (records.wrapped.any() or records.rest.data), lines
+    assert not may_wrap_cells(f'"Go," he said{separator}say "no"\n'.encode(), separator)

@@ -1,6 +1,7 @@
 """Tell whether a TSV's quotes are ordinary text, or wrap cells as a spreadsheet's do."""
 
 import pickle
+import re
 import tempfile
 from collections.abc import Iterator
 from itertools import chain
@@ -11,16 +12,24 @@ from mi_kh_tulu.corpus.cells.records import BadQuoteError, Records, split
 from mi_kh_tulu.corpus.streams.blocks import Block
 
 
+def may_wrap_cells(lines: bytes, separator: str) -> bool:
+    """Whether a quote opens a cell that is well formed, or still open where the lines end.
+
+    Far quicker than `Records`, which counts in a folder of small files.
+    """
+    edge = re.escape(separator.encode())
+    return bool(re.search(rb'"(?<![^\n%b]")(?:[^"]++|"")*+(?:"(?![^\r\n%b])|\Z)' % (edge, edge), lines))
+
+
 def is_surely_quoted(start: bytes) -> bool:
     """Whether the first lines have quotes that only a CSV writer would have put there."""
-    has_escape = b'""' in start
-    if not has_escape and not any(line.count(b'"') % 2 for line in start.split(b"\n")):
+    if not may_wrap_cells(start, "\t"):
         return False
     try:
         records = Records(Block(start, 1), "\t", quoted=True)
     except BadQuoteError:
         return False
-    has_proof = has_escape or bool((np.diff(records.lines) > 1).any())
+    has_proof = b'""' in start or bool((np.diff(records.lines) > 1).any())
     return has_proof and not records.has_stray_quote and not _swallows_rows(records)
 
 

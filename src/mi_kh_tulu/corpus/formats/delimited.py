@@ -13,7 +13,7 @@ from mi_kh_tulu.corpus.base import PIECE_BYTES, FileCorpus
 from mi_kh_tulu.corpus.cells.cell_texts import CellReader
 from mi_kh_tulu.corpus.cells.dialect import Dialect, csv_dialect, first_lines
 from mi_kh_tulu.corpus.cells.layout import PairLayout, TextLayout, pair_layout, rows_above
-from mi_kh_tulu.corpus.cells.quoting import is_surely_quoted, tsv_records
+from mi_kh_tulu.corpus.cells.quoting import is_surely_quoted, may_wrap_cells, tsv_records
 from mi_kh_tulu.corpus.cells.records import BadQuoteError, Doubt, Records, split
 from mi_kh_tulu.corpus.choosing.columns import HEAD_ROWS
 from mi_kh_tulu.corpus.chunks import Chunk, Stored, TextChunk
@@ -147,7 +147,7 @@ class Delimited(FileCorpus):
 
 def _head(start: bytes, separator: str, quoted: bool, *, spans_lines: bool) -> tuple[list[list[str]], Sequence[int]]:
     """The cells of the first rows, and their lines."""
-    if not quoted or b'"' not in start:  # Quicker, which counts in a folder of small files.
+    if not quoted or not may_wrap_cells(start, separator):
         lines = start.decode().split("\n", HEAD_ROWS)[:HEAD_ROWS]
         return [line.removesuffix("\r").split(separator) for line in lines], range(1, HEAD_ROWS + 1)
     records = Records(Block(start, 1), separator, quoted, Doubt(None if spans_lines else 1, is_last_block=True))
