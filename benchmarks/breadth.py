@@ -122,11 +122,9 @@ def objects():
     for name, corpus in kinds.items():
         jobs = index().check, index().clean
         row(name, *(at_both_sizes(lambda size, job=job, c=corpus: call_seconds(job, c(size))) for job in jobs))
-    lazily = (
-        lambda data: index().check(data.to_iterable_dataset()),
-        lambda data: sum(1 for _ in index().clean(data.to_iterable_dataset()).kept),
-    )
-    row("`IterableDataset`", *(at_both_sizes(lambda size, j=job: call_seconds(j, dataset(size))) for job in lazily))
+    streams = {size: dataset(size).to_iterable_dataset() for size in SIZES}  # Untimed: the first imports torch.
+    lazily = index().check, lambda data: sum(1 for _ in index().clean(data).kept)
+    row("`IterableDataset`", *(at_both_sizes(lambda size, j=job: call_seconds(j, streams[size])) for job in lazily))
     masked = partial(datasets.Dataset.filter, function=index().keep_mask, batched=True, keep_in_memory=True)
     row("`Dataset.filter` with `keep_mask`", "", at_both_sizes(lambda size: call_seconds(masked, dataset(size))))
 
@@ -146,10 +144,13 @@ def _heavy_parquet(kind, count):
     return path
 
 
-def _small_files(count):
-    folder = fresh(f"small-{count}")
+def _small_files(count, *, all_leak=False):
+    folder, tests = fresh(f"small-{count}"), [line.split("\t") for line in test_set().read_text("utf-8").splitlines()]
     for number in range(count):
-        write_tsv(folder / f"{number}.tsv", pairs(SIZES[1])[20 * number : 20 * number + 20])
+        its = pairs(SIZES[1])[20 * number : 20 * number + 20]
+        if all_leak:
+            its[7] = tests[number % len(tests)]
+        write_tsv(folder / f"{number}.tsv", its)
     return folder
 
 
@@ -167,6 +168,7 @@ def extremes():
         "Parquet with 200 KB of text a row, 150 / 1,500 rows": (partial(_heavy_parquet, "document"), 150),
         "2 / 20 million blank lines": (_blank_lines, 2_000_000),
         "200 / 2,000 files of 20 rows": (_small_files, 200),
+        "The same, each with a test row": (partial(_small_files, all_leak=True), 200),
     }
     heading("Input", "`check`", "`clean`, larger size")
     for name, (make, size) in cases.items():
