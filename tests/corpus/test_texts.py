@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from saving import as_arrow, as_csv, as_jsonl, as_parquet, as_tmx, as_xlsx, by_row, opened, reading, texts, without
 
 from mi_kh_tulu import InputError
-from mi_kh_tulu.corpus import ReadOptions, arrow_chunk, object_chunk
+from mi_kh_tulu.corpus import ReadOptions
 from mi_kh_tulu.corpus.cells.quoting import may_wrap_cells
 from mi_kh_tulu.corpus.cells.records import Doubt, Records
 from mi_kh_tulu.corpus.streams.blocks import Block
+from mi_kh_tulu.corpus.tables import arrow_chunk, object_chunk
 
 
 def in_every_format(records):

@@ -22,10 +22,5 @@ from .open import paths_in as paths_in
 from .options import ALL_SHEETS as ALL_SHEETS
 from .options import ReadOptions as ReadOptions
 from .sniff import ArchiveError as ArchiveError
-from .sniff import format_of as format_of
-from .tables import arrow_chunk as arrow_chunk
-from .tables import arrow_rows as arrow_rows
-from .tables import choose_fields as choose_fields
-from .tables import object_chunk as object_chunk
 from .tsv import VERBATIM as VERBATIM
 from .tsv import tsv_bytes as tsv_bytes
