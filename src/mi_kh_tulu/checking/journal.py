@@ -35,7 +35,7 @@ class Journal:
             if number == 0 and entry != job:
                 break
             if number and "reading" in entry:
-                if entry["versions"] != _versions(self._outputs[finished]):
+                if entry["versions"] != list(map(_version, self._outputs[finished])):
                     break
                 finished, end = finished + 1, position
         return finished, end
@@ -65,7 +65,7 @@ class Journal:
             self._write({"ranks": drops.ranks, "partners": drops.partners, "leaks": drops.leaks})
 
     def finish(self, reading: Reading) -> None:
-        self._write({"reading": reading, "versions": _versions(self._outputs[self.finished])})
+        self._write({"reading": reading, "versions": list(map(_version, self._outputs[self.finished]))})
         self.finished += 1
 
     def _write(self, entry: object) -> None:
@@ -83,8 +83,12 @@ def _values(record: Any) -> list[Any]:
     return [getattr(record, field.name) for field in fields(record)]
 
 
-def _versions(paths: Sequence[Path]) -> list[list[int] | None]:
-    return [[path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else None for path in paths]
+def _version(path: Path) -> list[int] | None:
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return [status.st_size, status.st_mtime_ns]
 
 
 def _finding(values: list[Any]) -> Finding:

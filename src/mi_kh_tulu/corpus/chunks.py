@@ -20,9 +20,12 @@ class Stored(NamedTuple):
     """What comes first whichever rows are kept, such as a byte-order mark."""
 
     def write(self, positions: Array, output: BinaryIO) -> None:
+        output.write(self.before)
+        if len(positions) == len(self.offsets) - 1:
+            output.write(memoryview(self.data)[self.offsets[0] : self.offsets[-1]])
+            return
         starts, ends = self.offsets[positions], self.offsets[positions + 1]
         data, kept = string_parts(gathered(read_only(self.data), starts, ends))
-        output.write(self.before)
         output.write(data[kept[0] : kept[-1]].data)
 
 

@@ -112,7 +112,8 @@ class InputFile:
             return secrets.token_hex()
         with self.reading():
             if self.is_local:
-                return f"{self.path.stat().st_size} {self.path.stat().st_mtime_ns}"
+                status = self.path.stat()
+                return f"{status.st_size} {status.st_mtime_ns}"
             filesystem, path = self._located()
             return str(filesystem.ukey(path))
 
