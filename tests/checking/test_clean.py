@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import datasets
 import openpyxl
@@ -93,8 +94,10 @@ def test_parquet_is_kept_cell_for_cell(cli):
     assert pq.read_schema("b.parquet").metadata == {b"by": b"me"}
 
 
-@pytest.mark.parametrize("heavy", ["audio", "document"])
-def test_shards_with_huge_pages_are_read_one_at_a_time_and_kept_cell_for_cell(monkeypatch, heavy):
+@pytest.mark.parametrize(("heavy", "can_map"), [("audio", True), ("document", True), ("audio", False)])
+def test_shards_with_huge_pages_are_read_one_at_a_time_and_kept_cell_for_cell(monkeypatch, heavy, can_map):
+    if not can_map:
+        monkeypatch.setattr("mi_kh_tulu.corpus.formats.parquet.mmap", Mock(**{"mmap.side_effect": OSError}))
     monkeypatch.setattr("mi_kh_tulu.corpus.formats.parquet._HUGE_PAGE_BYTES", 5000)
     monkeypatch.setattr("mi_kh_tulu.corpus.batches.BATCH_BYTES", 12_000)
     cells = [random.Random(n).randbytes(1000) for n in range(30)]

@@ -69,8 +69,8 @@ def test_workers_read_and_write_and_the_result_is_the_local_one(cli, cluster, co
     ways, plan = set(), units.Plan.units
 
     def spy(self, *arguments):
-        ways.clear(), ways.update(self.ways)
-        return plan(self, *arguments)
+        yield from plan(self, *arguments)
+        ways.clear(), ways.update(self.ways.values())
 
     monkeypatch.setattr(units.Plan, "units", spy)
     same_as_local(cli, cluster, command, "--train", train())

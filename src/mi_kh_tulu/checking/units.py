@@ -100,28 +100,33 @@ class Plan:
         self, trains: Sequence[Source], pool: Workers, *, as_pairs: bool, writes: bool = False, sends: bool = False
     ) -> None:
         """`sends` forces `Way.SENT` on every corpus."""
-        # Pieces cost a writer a second read. Threads need none, since a chunk is parsed by the one that scans it.
-        cuts = not as_pairs and (pool.cluster is not None or not writes)
-        self._trains, self._as_pairs = trains, as_pairs
-        self._pieces: dict[int, list[Corpus]] = {}
+        self._trains, self._as_pairs, self._writes = trains, as_pairs, writes
+        self._is_cluster = pool.cluster is not None
         self.is_reachable = [False] * len(trains) if sends else _reachable(trains, pool)
         self._sizes = [
             sum(file.size for file in source.corpus.files) if is_reachable else 0
             for source, is_reachable in zip(trains, self.is_reachable, strict=True)
         ]
-        share = sum(self._sizes) // (_UNITS_PER_WORKER * pool.count)
-        self.ways = []
-        for number, source in enumerate(trains):
-            is_too_costly = not pool.cluster and source.corpus.is_costly_to_hold(is_written=writes)
-            if is_too_costly or not self.is_reachable[number]:
-                way = Way.SENT
-            elif self._sizes[number] <= share:
-                way = Way.WHOLE
-            elif cuts and len(pieces := source.corpus.pieces(min(max(share, LEAST_PIECE_BYTES), MOST_PIECE_BYTES))) > 1:
-                way, self._pieces[number] = Way.PIECES, pieces
-            else:  # Threads are sent chunks at no cost.
-                way = Way.WHOLE if pool.cluster and cuts else Way.SENT
-            self.ways.append(way)
+        self._share = sum(self._sizes) // (_UNITS_PER_WORKER * pool.count)
+        self.ways: dict[int, Way] = {}
+        """Filled in by `units`, so that workers need not wait until every file has been looked into."""
+
+    def _way(self, number: int) -> tuple[Way, list[Corpus]]:
+        """With the readers that workers get."""
+        corpus = self._trains[number].corpus
+        if not self.is_reachable[number]:
+            return Way.SENT, []
+        if not self._is_cluster and corpus.is_costly_to_hold(is_written=self._writes):
+            return Way.SENT, []
+        if self._sizes[number] <= self._share:
+            return Way.WHOLE, [corpus]
+        # Pieces cost a writer a second read. Threads need none, since a chunk is parsed by the one that scans it.
+        if self._as_pairs or (self._writes and not self._is_cluster):
+            return Way.SENT, []
+        pieces = corpus.pieces(min(max(self._share, LEAST_PIECE_BYTES), MOST_PIECE_BYTES))
+        if len(pieces) > 1:
+            return Way.PIECES, pieces
+        return (Way.WHOLE, [corpus]) if self._is_cluster else (Way.SENT, [])  # Threads are sent chunks at no cost.
 
     def units(self, first: int = 0) -> Iterator[Unit]:
         """In the order of the rows, with at least one part for each corpus from number `first` on."""
@@ -129,6 +134,7 @@ class Plan:
         group_bytes = 0
         for number in range(first, len(self._trains)):
             size = self._sizes[number]
+            self.ways[number], readers = self._way(number)
             is_small = self.ways[number] is Way.WHOLE and size < SMALL_FILE_BYTES and not self._as_pairs
             if group and (not is_small or group_bytes > GROUP_BYTES):
                 yield group
@@ -137,21 +143,17 @@ class Plan:
                 group.append(Part(number, self._trains[number].corpus))
                 group_bytes += size
             else:
-                yield from ([part] for part in self._parts(number))
+                yield from ([part] for part in self._parts(number, readers))
         if group:
             yield group
 
-    def _parts(self, number: int) -> Iterator[Part]:
-        corpus = self._trains[number].corpus
-        match self.ways[number]:
-            case Way.WHOLE:
-                yield Part(number, corpus)
-            case Way.PIECES:
-                yield from (Part(number, piece, is_piece=True) for piece in self._pieces.pop(number))
-            case Way.SENT:
-                yield Part(number)
-                for place, chunk in enumerate(chunks_of(corpus, self._as_pairs)):
-                    yield Part(number, chunks=(chunk,), is_first=place == 0)
+    def _parts(self, number: int, readers: Sequence[Corpus]) -> Iterator[Part]:
+        if self.ways[number] is Way.SENT:
+            yield Part(number)
+            for place, chunk in enumerate(chunks_of(self._trains[number].corpus, self._as_pairs)):
+                yield Part(number, chunks=(chunk,), is_first=place == 0)
+        else:
+            yield from (Part(number, reader, is_piece=self.ways[number] is Way.PIECES) for reader in readers)
 
     def with_hashes(self, readings: Sequence[Reading], pool: Workers) -> list[Reading]:
         jobs = ((source.corpus.files,) for source, can in zip(self._trains, self.is_reachable, strict=True) if can)

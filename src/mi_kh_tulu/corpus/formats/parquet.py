@@ -3,7 +3,7 @@
 import copy
 import mmap
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, BinaryIO, Self
 
@@ -57,8 +57,9 @@ class Parquet(BatchCorpus):
         """From a mapping, Arrow makes no copy of a stored page, and what it has read of one can be let go."""
         group, mapped = file.metadata.row_group(number), None
         if self.file.is_local and hasattr(mmap, "MADV_DONTNEED"):
-            with self.file.open() as stream:
+            with suppress(OSError), self.file.open() as stream:  # Some mounted buckets cannot be mapped.
                 mapped = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        if mapped:
             file = pq.ParquetFile(pa.BufferReader(mapped), metadata=file.metadata, pre_buffer=False)
         # Batches of a quarter of the usual size, since a scan takes some 30 times the memory of its batch.
         rows = rows_at_once(group.num_rows, 4 * _size(group, columns))
