@@ -111,6 +111,8 @@ class Parquet(BatchCorpus):
             with pq.ParquetWriter(outputs[0], file.schema_arrow, compression=_CODECS.get(codec, codec)) as writer:
                 for table in _row_groups(batches):
                     writer.write_table(table)
+                    del table  # Or it would be held while the next one is gathered.
+                    pa.default_memory_pool().release_unused()
 
 
 def _may_hold_text(column: Any) -> bool:
