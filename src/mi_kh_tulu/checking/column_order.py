@@ -1,6 +1,5 @@
 """Under `published` a source meets only sources, so training columns must be the right way round for every test set."""
 
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
 from mi_kh_tulu.checking.evaluation import TestSet
@@ -53,7 +52,6 @@ def _languages_are_crossed(source: Source, tests: Sequence[TestSet]) -> bool:
 
 
 def _fix(source: Source, corpora: int) -> str:
-    swap, trust = f"`Input(..., swap={True if corpora == 1 else [source.name]})`", "`trust_columns=True`"
-    if source.corpus.options.flag_prefix:
-        swap, trust = "--swap" if corpora == 1 else f"--swap-file {shlex.quote(source.name)}", "--trust-columns"
+    spelling = source.corpus.options.spelling
+    swap, trust = spelling.swap(None if corpora == 1 else source.name), spelling.trust_columns()
     return f"{'Leave out' if source.swap else 'Use'} {swap} or, if they are right, {trust}"

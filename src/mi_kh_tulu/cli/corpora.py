@@ -1,12 +1,14 @@
 """The flags that name corpora and say how to read them."""
 
 import re
+import shlex
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import dataclass
 from typing import Any
 
 from mi_kh_tulu import checking
 from mi_kh_tulu.cli.arguments import EXIT_STATUS, add_policy, policy_of
-from mi_kh_tulu.corpus import FORMATS
+from mi_kh_tulu.corpus import FORMATS, Spelling
 from mi_kh_tulu.errors import InputError, unknown
 from mi_kh_tulu.leaks import Policy
 
@@ -15,6 +17,30 @@ _CORPORA = (
     "quoted glob, a zip or tar, an address such as hf://datasets/..., - for standard input, or a release. "
 )
 READING_OPTIONS = ("columns", "languages", "format", "delimiter", "header", "quoting", "sheet")
+
+
+@dataclass(frozen=True)
+class Flags(Spelling):
+    prefix: str
+
+    def name(self, option: str) -> str:
+        return f"--{self.prefix}-{option}"
+
+    def setting(self, option: str, value: str | bool | list[str] | list[int]) -> str:
+        if isinstance(value, bool):
+            return f"--{'' if value else 'no-'}{self.prefix}-{option}"
+        text = value if isinstance(value, str) else ",".join(map(str, value))
+        return f"{self.name(option)} {text if text.replace(',', '').isalnum() else repr(text)}"
+
+    def swap(self, file: str | None) -> str:
+        return f"--swap-file {shlex.quote(file)}" if file else "--swap"
+
+    def trust_columns(self) -> str:
+        return "--trust-columns"
+
+    @property
+    def can_skip_lines(self) -> bool:
+        return False
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -68,7 +94,7 @@ def _inputs(arguments: Namespace, role: str) -> list["checking.Input"]:
             configs,
             split=None if is_train else arguments.split,
             swap=is_train and (arguments.swap or name in arguments.swap_file or arguments.swap_file),
-            flag_prefix=role,
+            spelling=Flags(role),
             **options,
         )
         for name in getattr(arguments, role) or ()

@@ -21,6 +21,7 @@ from .open import output_files as output_files
 from .open import paths_in as paths_in
 from .options import ALL_SHEETS as ALL_SHEETS
 from .options import ReadOptions as ReadOptions
+from .options import Spelling as Spelling
 from .sniff import ArchiveError as ArchiveError
 from .tsv import VERBATIM as VERBATIM
 from .tsv import tsv_bytes as tsv_bytes

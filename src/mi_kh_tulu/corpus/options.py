@@ -10,6 +10,28 @@ LONG_DELIMITERS = (" ||| ", "|||", "||")
 ALL_SHEETS = "*"
 
 
+@dataclass(frozen=True)
+class Spelling:
+    """How messages name options: as in a recipe or in Python. The command line has its own."""
+
+    def name(self, option: str) -> str:
+        return f"`{option}`"
+
+    def setting(self, option: str, value: str | bool | list[str] | list[int]) -> str:
+        return f"`{option} = {json.dumps(value, ensure_ascii=False)}`"
+
+    def swap(self, file: str | None) -> str:
+        """For one training file, or for all."""
+        return f"`Input(..., swap={[file] if file else True})`"
+
+    def trust_columns(self) -> str:
+        return "`trust_columns=True`"
+
+    @property
+    def can_skip_lines(self) -> bool:
+        return True
+
+
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """`None` leaves a choice to the reader, which says what it chose or stops if the file is ambiguous."""
@@ -22,8 +44,7 @@ class ReadOptions:
     quoting: bool | None = None
     sheet: str | None = None
     languages: tuple[str, ...] | None = None
-    flag_prefix: str | None = field(default=None, repr=False)
-    """`train` or `test` on the command line, so that messages can name the right flag."""
+    spelling: Spelling = field(default=Spelling(), repr=False)
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
@@ -43,14 +64,8 @@ class ReadOptions:
         return (self.format, self.header, self.quoting) == ("tsv", False, False)
 
     def option(self, name: str) -> str:
-        """An option's name, as a flag or as in a recipe."""
-        return f"`{name}`" if self.flag_prefix is None else f"--{self.flag_prefix}-{name}"
+        return self.spelling.name(name)
 
     def spell(self, option: str, value: str | bool | list[str] | list[int]) -> str:
-        """An option as the user would type it: as a flag, or as in a recipe."""
-        if self.flag_prefix is None:
-            return f"`{option} = {json.dumps(value, ensure_ascii=False)}`"
-        if isinstance(value, bool):
-            return f"--{'' if value else 'no-'}{self.flag_prefix}-{option}"
-        text = value if isinstance(value, str) else ",".join(map(str, value))
-        return f"{self.option(option)} {text if text.replace(',', '').isalnum() else repr(text)}"
+        """An option as the user would type it."""
+        return self.spelling.setting(option, value)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
 import mi_kh_tulu
-from mi_kh_tulu.cli.corpora import add_corpora, job_of
+from mi_kh_tulu.cli.corpora import Flags, add_corpora, job_of
 from mi_kh_tulu.cli.display import progress, show, show_json, table, tell, tell_readings
 from mi_kh_tulu.corpus import FORMATS
 from mi_kh_tulu.errors import InputError
@@ -66,7 +66,7 @@ def _score(arguments: Namespace) -> "ScoreResult":
     column = arguments.hyp_columns
     columns = (int(column) if column.isdecimal() else column,) if column else None
     reading = {"columns": columns, "format": arguments.hyp_format, "header": arguments.hyp_header}
-    hyp = [mi_kh_tulu.Input(name, flag_prefix="hyp", **reading) for name in arguments.hyp]
+    hyp = [mi_kh_tulu.Input(name, spelling=Flags("hyp"), **reading) for name in arguments.hyp]
     options = {
         name: value for name in ("metrics", "tokenize", "baseline", "reverse") if (value := getattr(arguments, name))
     }

@@ -115,7 +115,7 @@ class Aligned(Corpus):
         fix = f'. If that is a stray line, use `skip_lines = {{ "{longer.name}" = [{line}] }}`'
         return InputError(
             f"{self.files[0].name} has {len(first):,} lines but {self.files[place].name} has {len(second):,}; "
-            f"they seem to part at line {line} of {longer.name}{fix if self.options.flag_prefix is None else ''}"
+            f"they seem to part at line {line} of {longer.name}{fix if self.options.spelling.can_skip_lines else ''}"
         )
 
 

@@ -96,7 +96,7 @@ class Delimited(FileCorpus):
         fixes = [f"look for a {name} too {'many' if found > expected else 'few'}"]
         if expected == 1:
             fixes.append(f"use {self.options.spell('format', 'text')} for one sentence a line")
-        elif self.options.flag_prefix is None:
+        elif self.options.spelling.can_skip_lines:
             fixes.append(f"leave the line out with {self.options.spell('skip_lines', [line])}")
         if b'"' in records.block.data[records.offsets[odd[0]] : records.offsets[odd[0] + 1]]:
             fixes.append(f"use {self.options.spell('quoting', not records.quoted)}")
