@@ -118,7 +118,7 @@ class _FirstRunNotice(numba.core.event.Listener):  # type: ignore[misc]
     def on_start(self, event: Any) -> None:
         if not self.has_spoken and event.data["dispatcher"].__module__.startswith(__package__):
             self.has_spoken = True
-            logging.getLogger(__package__).info("Compiling for this machine; later runs start at once.")
+            logging.getLogger(__package__).info("Compiling the loops that this job needs, once for this machine.")
 
     def on_end(self, event: Any) -> None:
         pass

@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 
 CHUNK = 8
 """Code points in one vector. Most words end within it, and a mask costs less than a loop of unpredictable length."""
+BYTES = 64
 WIDENED = 16
 BITS = np.arange(1 << CHUNK)[:, None] >> np.arange(CHUNK) & 1
 SET_PLACES = np.argsort(1 - BITS, kind="stable").astype(np.uint8)
@@ -161,3 +162,11 @@ def bits_of(builder: Any, values: Any, start: Any, place: Any) -> Any:
     lanes = builder.load(_address(builder, values, start, kind), align=4)
     raised = builder.shl(lanes, _repeated(builder, builder.sub(_WORD(31), place), kind))
     return builder.bitcast(builder.icmp_signed("<", raised, kind(None)), _WORD)
+
+
+@_instruction(types.int64, types.uint8)
+def bytes_equal(builder: Any, data: Any, start: Any, byte: Any) -> Any:
+    """A bit for each of `BYTES` bytes that is this one."""
+    kind = ir.VectorType(_BYTE, BYTES)
+    values = builder.load(_address(builder, data, start, kind), align=1)
+    return builder.bitcast(builder.icmp_unsigned("==", values, _repeated(builder, byte, kind)), _WORD)

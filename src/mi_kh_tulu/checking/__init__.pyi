@@ -7,3 +7,4 @@ from .leak_index import clean as clean
 from .releases import release_at as release_at
 from .results import CheckResult as CheckResult
 from .results import CleanResult as CleanResult
+from .results import TestSetCount as TestSetCount

@@ -20,6 +20,8 @@ SMALL_FILE_BYTES = 1 << 17
 GROUP_BYTES = 1 << 20
 LEAST_PIECE_BYTES, MOST_PIECE_BYTES = 1 << 23, 1 << 26
 _UNITS_PER_WORKER = 4
+_PIECES_PER_SHARE = 4
+"""So that no worker waits long for another's last piece."""
 
 
 class Way(Enum):
@@ -123,7 +125,7 @@ class Plan:
         # Pieces cost a writer a second read. Threads need none, since a chunk is parsed by the one that scans it.
         if self._as_pairs or (self._writes and not self._is_cluster):
             return Way.SENT, []
-        pieces = corpus.pieces(min(max(self._share, LEAST_PIECE_BYTES), MOST_PIECE_BYTES))
+        pieces = corpus.pieces(min(max(self._share // _PIECES_PER_SHARE, LEAST_PIECE_BYTES), MOST_PIECE_BYTES))
         if len(pieces) > 1:
             return Way.PIECES, pieces
         return (Way.WHOLE, [corpus]) if self._is_cluster else (Way.SENT, [])  # Threads are sent chunks at no cost.

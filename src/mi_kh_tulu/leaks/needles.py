@@ -57,7 +57,8 @@ class Owners:
     def __init__(self, ids: Array, rows: Array, sides: Array, count: int) -> None:
         present = np.flatnonzero(ids != ABSENT)
         order = present[np.lexsort((rows[present], sides[present], ids[present]))]
-        self.ids, self.rows, self.sides, self.count = ids[order].astype(np.int32), rows[order], sides[order], count
+        self.ids, self.rows = ids[order].astype(np.int32), rows[order].astype(np.int32)
+        self.sides, self.count = sides[order].astype(np.int8), count
         self.offsets = offsets_of(np.bincount(self.ids, minlength=count)).astype(np.int32)
 
     def of(self, ids: Array) -> tuple[Array, Array]:

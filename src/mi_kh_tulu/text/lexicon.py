@@ -8,6 +8,7 @@ from mi_kh_tulu.text.texts import Parts, Texts
 
 ABSENT = -1
 _FIRST_ROOM = 1 << 10
+_SPARE_SLOTS = 1 << 12
 _HALF, _LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
 
 
@@ -19,9 +20,8 @@ class Lexicon:
         starts, ends = (np.zeros(len(texts) + 1, texts.starts.dtype) for _ in range(2))
         while True:  # Words repeat so much that a table with room for all would be far too large.
             room = min(room, len(texts))
-            size = (3 * room // 2).bit_length()
             # A slot is half a hash, then a number + 1.
-            self._slots, entries = np.zeros(1 << max(4, size), np.uint64), (texts.points, starts, ends)
+            self._slots, entries = np.zeros(3 * room // 2 + _SPARE_SLOTS, np.uint64), (texts.points, starts, ends)
             _insert(
                 (texts.points, starts[:count], ends[:count]), 0, self._slots, entries, 0, room, self.ids[:count].copy()
             )
@@ -64,8 +64,7 @@ def tuples(*columns: Array) -> Texts:
 @kernel
 def _slot_of(points: Array, start: int, end: int, tag: np.uint64, slots: Array, entries: Parts) -> np.uint64:
     """The slot that holds this string, or else the empty one where it belongs."""
-    (entry_points, entry_starts, entry_ends), mask = entries, unsigned(len(slots) - 1)
-    slot = tag & mask
+    (entry_points, entry_starts, entry_ends), slot = entries, tag * unsigned(len(slots)) >> _HALF
     while slots[slot]:
         entry = (slots[slot] & _LOW_HALF) - unsigned(1)
         if (
@@ -74,7 +73,7 @@ def _slot_of(points: Array, start: int, end: int, tag: np.uint64, slots: Array, 
             and same(points, start, entry_points, entry_starts[entry], end - start)
         ):
             break
-        slot = slot + unsigned(1) & mask
+        slot = slot + unsigned(1) if slot + unsigned(1) < unsigned(len(slots)) else unsigned(0)
     return slot
 
 

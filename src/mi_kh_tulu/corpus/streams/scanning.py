@@ -3,8 +3,9 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, unsigned
+from mi_kh_tulu.vectors import BYTES, bytes_equal, lowest_bit
 
-_STRIDE = 32
+_STRIDE = 128
 
 
 def places_of(data: Array, byte: int, other: int | None = None) -> Array:
@@ -23,8 +24,8 @@ def count_of(data: Array, byte: int) -> int:
 @kernel
 def _count(data: Array, byte: np.uint8, other: np.uint8) -> int:
     total = 0
-    for start in range(0, len(data), 4 * _STRIDE):
-        stretch, count = data[start : start + 4 * _STRIDE], np.uint8(0)
+    for start in range(0, len(data), _STRIDE):
+        stretch, count = data[start : start + _STRIDE], np.uint8(0)
         for at in range(len(stretch)):
             count = np.uint8(count + ((stretch[at] == byte) | (stretch[at] == other)))
         total += count  # type: ignore[assignment]
@@ -34,17 +35,14 @@ def _count(data: Array, byte: np.uint8, other: np.uint8) -> int:
 @kernel
 def _find(data: Array, byte: np.uint8, other: np.uint8, places: Array) -> None:
     """`places` has room for one too many."""
-    count = 0
-    for start in range(0, len(data), _STRIDE):
-        is_here = start + _STRIDE > len(data)
-        if not is_here:
-            for offset in range(_STRIDE):
-                found = data[unsigned(start + offset)]
-                is_here |= (found == byte) | (found == other)
-        if is_here:
-            for at in range(start, min(start + _STRIDE, len(data))):
-                found, places[unsigned(count)] = data[unsigned(at)], at
-                count += (found == byte) | (found == other)
+    count, whole = 0, len(data) - len(data) % BYTES
+    for start in range(0, whole, BYTES):
+        found = bytes_equal(data, start, byte) | bytes_equal(data, start, other)
+        while found:
+            places[unsigned(count)], found, count = start + lowest_bit(found), found & found - 1, count + 1
+    for at in range(whole, len(data)):
+        places[count] = at
+        count += (data[at] == byte) | (data[at] == other)
 
 
 @kernel

@@ -20,8 +20,12 @@ class SidedOccurrences:
         # Few places begin a text or a sentence, so one search for all needles serves every criterion there.
         min_words = criterion.min_words if criterion.unit == "word" else 0
         self._occurrences = needles.once(Occurrences, criterion.form, criterion.unit, min_words)
-        ids = self._occurrences.ids
-        self.ids, self.count = np.where(ids == ABSENT, ABSENT, 2 * ids + needles.sides), 2 * self._occurrences.count
+        self.count = 2 * len(self._occurrences.lexicon)
+
+    def ids(self, needles: Needles, wanted: Array) -> Array:
+        """For each entry that is wanted."""
+        ids = self._occurrences.lexicon.ids[needles.ids]
+        return np.where(wanted & (ids != ABSENT), 2 * ids + needles.sides, ABSENT)
 
     def find(self, reference: Reference, owned: Array) -> Hits:
         """Those of the numbers marked in `owned`."""
@@ -36,7 +40,7 @@ class EqualMatcher(Matcher):
     def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
         super().__init__(needles, twins)
         self._occurrences = SidedOccurrences(needles, twins[0])
-        ids = np.where(needles.sought(twins), self._occurrences.ids, ABSENT)
+        ids = self._occurrences.ids(needles, needles.sought(twins))
         self.owners = Owners(ids, needles.rows, needles.sides, self._occurrences.count)
         self._owned = np.diff(self.owners.offsets) > 0
 

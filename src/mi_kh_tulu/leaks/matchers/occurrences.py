@@ -38,9 +38,7 @@ class Occurrences:
     """Seeks the needles that have at least `min_words` words. Needles with an equal form share a number."""
 
     def __init__(self, needles: Needles, form: str, unit: str, min_words: int) -> None:
-        self._form, self._unit, self._lexicon = form, unit, needles.once(_distinct, form)
-        self.ids, self.count = self._lexicon.ids[needles.ids], len(self._lexicon)
-        """For each entry."""
+        self._form, self._unit, self.lexicon = form, unit, needles.once(_distinct, form)
         spelled = needles.spelled[form]
         self._alphabet, sought = (
             spelled.texts.alphabet,
@@ -48,7 +46,7 @@ class Occurrences:
         )
         chunks = 0 if unit == "text" else int((spelled.texts.lengths[sought] // CHUNK + 1).sum())
         self._sieve = _Sieve(
-            empty_sieve(2 * int(sought.sum())), empty_sieve(chunks), np.zeros(_POINT_MASK + 1, np.bool_)
+            empty_sieve(2 * int(sought.sum())), empty_sieve(chunks // 2), np.zeros(_POINT_MASK + 1, np.bool_)
         )
         for texts in spelled.texts.pieces(sought):
             (_admit_ends if unit == "text" else _admit_all)(texts.parts, self._sieve)
@@ -59,7 +57,7 @@ class Occurrences:
 
     def _find(self, reference: Reference) -> Hits:
         readings, spans = self._whole_texts(reference) if self._unit == "text" else self._runs_of_units(reference)
-        ids = self._lexicon.find(self._alphabet.records(spans)).astype(np.int64)
+        ids = self.lexicon.find(self._alphabet.records(spans)).astype(np.int64)
         real = np.flatnonzero(ids != ABSENT)
         return Hits.at(ids[real], np.ones(len(real)), readings[real], spans.starts[real], spans.ends[real])
 

@@ -16,7 +16,7 @@ class PairMatcher(Matcher):
     def __init__(self, needles: Needles, twins: Sequence[Criterion]) -> None:
         super().__init__(needles, twins)
         self._occurrences = SidedOccurrences(needles, twins[0])
-        ids, count = np.where(needles.in_pair, self._occurrences.ids, ABSENT), self._occurrences.count
+        ids, count = self._occurrences.ids(needles, needles.in_pair), self._occurrences.count
         # Each reading of a row's source makes a pair with each reading of its target.
         sources = np.flatnonzero((needles.sides == SOURCE) & (ids != ABSENT))
         is_target = (needles.sides == TARGET) & (ids != ABSENT)

@@ -28,7 +28,7 @@ class PassageMatcher(Matcher):
         words = units.words.words
         self._overlaps.search(held, words, search)
         needles, found, scores = search.found()
-        spans, marks = np.zeros((len(found), 2), np.int64), np.full(len(self._runs.lexicon) + 1, -1, np.int32)
+        spans, marks = np.zeros((len(found), 2), np.int64), np.zeros(len(self._runs.lexicon) + 1, np.bool_)
         _densest(needles, found, self._runs.members, held, first_words, marks, spans)
         starts, ends = words.starts[spans[:, 0]], words.ends[spans[:, 1] + self._runs.length - 1]
         return Hits.at(needles, scores, units.readings[found], starts, ends)
@@ -42,14 +42,16 @@ def _densest(
     for hit in range(len(needles)):
         runs = own.ids[own.offsets[needles[hit]] : own.offsets[needles[hit] + 1]]
         for run in runs:
-            marks[run + 1] = hit
+            marks[run + 1] = True
         first, inside, most = held.offsets[units[hit]], 0, 0
         for last in range(first, held.offsets[units[hit] + 1]):
-            if marks[held.ids[last] + 1] != hit:
+            if not marks[held.ids[last] + 1]:
                 continue
             inside += 1
-            while marks[held.ids[first] + 1] != hit or first_words[last] - first_words[first] > 2 * len(runs):
-                inside -= marks[held.ids[first] + 1] == hit
+            while not marks[held.ids[first] + 1] or first_words[last] - first_words[first] > 2 * len(runs):
+                inside -= marks[held.ids[first] + 1]
                 first += 1
             if inside > most:
                 most, spans[hit, 0], spans[hit, 1] = inside, first_words[first], first_words[last]
+        for run in runs:
+            marks[run + 1] = False

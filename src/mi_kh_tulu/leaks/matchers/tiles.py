@@ -68,7 +68,7 @@ class Tiles(NamedTuple):
             table[features[-1]] = 0
         offsets = offsets_of(np.array(list(map(len, features[1:])), np.int64))
         return cls(
-            needles, texts.lengths[needles].astype(np.int32), np.concatenate(features), np.concatenate(holders), offsets
+            needles, texts.lengths[needles], np.concatenate(features), np.concatenate(holders), offsets
         )
 
 
