@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import re
 import threading
 from collections.abc import Callable
@@ -61,17 +62,19 @@ class _Kernel:
             return self.uncached
         return compiled
 
-    def _files(self, folder: Path, pattern: str) -> list[Path]:
-        return list(folder.glob(f"{self._file.stem}.{self._function.__name__}.{pattern}"))
+    def _files(self, folder: Path) -> list[Path]:
+        start = f"{self._file.stem}.{self._function.__name__}."
+        names = os.listdir(folder)  # noqa: PTH208 (a glob would compile a pattern for each kernel)
+        return [folder / name for name in names if name.startswith(start) and name.endswith((".nbi", ".nbc"))]
 
     def _seal(self, folder: Path) -> None:
         with suppress(OSError):
-            for path in self._files(folder, "*.nb[ic]"):
+            for path in self._files(folder):
                 _checksum_file(path).write_bytes(hashlib.sha256(path.read_bytes()).digest())
 
     def _discard_unsound(self, folder: Path) -> None:
         """Numba would run damaged machine code without noticing."""
-        for path in self._files(folder, "*.nb[ic]"):
+        for path in self._files(folder):
             if self._function.__qualname__ not in path.name or not _is_intact(path):
                 path.unlink(missing_ok=True)
                 _checksum_file(path).unlink(missing_ok=True)
@@ -91,19 +94,25 @@ def _is_intact(path: Path) -> bool:
 @cache
 def _read(file: Path) -> tuple[bytes, list[Path]]:
     """A source file's digest, and our files that it imports. A package stands for all of its files."""
-    source, imported = file.read_bytes(), []
-    for name in _IMPORT.findall(source):
-        path = _PACKAGE.joinpath(*name.decode().split("."))
-        imported += sorted(path.rglob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
-    return hashlib.sha256(source).digest(), imported
+    source = file.read_bytes()
+    return hashlib.sha256(source).digest(), [
+        path for name in _IMPORT.findall(source) for path in _files_of(name.decode())
+    ]
+
+
+@cache
+def _files_of(module: str) -> list[Path]:
+    path = _PACKAGE.joinpath(*module.split("."))
+    return sorted(path.rglob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
 
 
 @cache
 def _digest_with_imports(file: Path) -> str:
     """Covers every kernel, constant and type that the kernels of this file can use."""
-    files = [file]
+    files, seen = [file], {file}
     for reached in files:
-        files += [other for other in dict.fromkeys(_read(reached)[1]) if other not in files]
+        files += [other for other in dict.fromkeys(_read(reached)[1]) if other not in seen]
+        seen.update(_read(reached)[1])
     return hashlib.sha256(b"".join(_read(reached)[0] for reached in files)).hexdigest()[:16]
 
 

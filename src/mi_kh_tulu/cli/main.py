@@ -43,7 +43,7 @@ def run() -> NoReturn:
     logger.addHandler(logging.StreamHandler())
     logger.setLevel(logging.INFO)
     # Imports and logs make many objects and no garbage, so collecting as often as Python would only costs time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     # Arrow's allocator would hand each batch's pages back at once, and OpenBLAS would start threads that we never use.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "2000")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -48,27 +48,46 @@ class Places(NamedTuple):
     def take(self, which: Array) -> "Places":
         return Places(*(values[which] for values in self))
 
+    def shifted(self, texts: Array) -> "Places":
+        """With the numbers of each match's texts moved on by this much."""
+        return self._replace(texts=np.where(self.texts < 0, -1, self.texts + texts[:, None]))
+
 
 def excerpts(rows: TextRows, positions: Array, places: Places) -> list[Match]:
     """The rows at `positions`, each with the stretches at its places."""
     firsts, counts = rows.offsets[positions], np.diff(rows.offsets)[positions]
-    needed = np.union1d(ranges(firsts, np.where(counts <= 2, counts, 0)), places.texts[places.texts >= 0])
-    strings: dict[int, str] = dict(zip(needed.tolist(), take(rows.texts, needed).to_pylist(), strict=True))
-    spans, matches = _spans(strings, places), []
-    for match, (position, first, count, texts) in enumerate(
-        zip(positions.tolist(), firsts.tolist(), counts.tolist(), places.texts.tolist(), strict=True)
-    ):
-        stretches = {
-            side: _stretch(side, rows.field_names[rows.fields[text]], strings[text], *spans.get((match, side), ()))
-            for side, text in enumerate(texts)
-            if text >= 0
-        }
+    strings = _strings(rows, np.append(ranges(firsts, np.where(counts <= 2, counts, 0)), places.texts))
+    columns = (
+        rows.files[positions],
+        *(array.tolist() for array in (rows.lines[positions], firsts, counts, places.texts)),
+    )
+    matches = []
+    for file, line, first, count, texts, own in zip(*columns, stretches(rows, places, strings), strict=True):
         # A row of more texts is shown by those that match, each on the side that it matches.
         shown = range(first, first + count) if count <= 2 else texts[: 2 if texts[TARGET] >= 0 else 1]
-        within = {texts[side]: stretch for side, stretch in stretches.items()}
+        within = {texts[stretch.side]: stretch for stretch in own}
         cells = [_shown(strings[text], within.get(text)) if text >= 0 else "" for text in shown]
-        matches.append(Match(Row(rows.files[position], int(rows.lines[position]), *cells), tuple(stretches.values())))
+        matches.append(Match(Row(file, line, *cells), own))
     return matches
+
+
+def stretches(rows: TextRows, places: Places, strings: dict[int, str] | None = None) -> list[tuple[Stretch, ...]]:
+    """For each match, those of the sides that have a place."""
+    strings = strings or _strings(rows, places.texts)
+    spans, fields = _spans(strings, places), rows.fields[places.texts].tolist()
+    return [
+        tuple(
+            _stretch(side, rows.field_names[fields[match][side]], strings[text], *spans.get((match, side), ()))
+            for side, text in enumerate(texts)
+            if text >= 0
+        )
+        for match, texts in enumerate(places.texts.tolist())
+    ]
+
+
+def _strings(rows: TextRows, texts: Array) -> dict[int, str]:
+    needed = np.unique(texts[texts >= 0])
+    return dict(zip(needed.tolist(), take(rows.texts, needed).to_pylist(), strict=True))
 
 
 def _spans(strings: dict[int, str], places: Places) -> dict[tuple[int, int], tuple[int, int]]:

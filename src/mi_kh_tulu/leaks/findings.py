@@ -48,6 +48,8 @@ class Best:
         return merged
 
     def shifted(self, lines: int) -> "Best":
+        if not lines:
+            return self
         matches = {r: Match(m.row._replace(line=m.row.line + lines), m.stretches) for r, m in self.matches.items()}
         return replace(self, matches=matches)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, release_memory
 from mi_kh_tulu.leaks.batch import Batch
-from mi_kh_tulu.leaks.excerpts import Places, excerpts
+from mi_kh_tulu.leaks.excerpts import Places, excerpts, stretches
 from mi_kh_tulu.leaks.findings import CLEAN, Best, Findings, Match
 from mi_kh_tulu.leaks.long_texts import Limits
 from mi_kh_tulu.leaks.matchers.ngram import NgramMatcher
@@ -106,7 +106,7 @@ class Index:
         if reference.batch.groups is not None:  # No match is shown, so any row will do.
             positions, places = positions[:1], places.take(np.arange(len(rows))[:1])
         if len(rows):
-            matches = self._matches(reference.batch.rows, reference.source, positions, places)
+            matches = self._matches(reference.batch.rows, positions, places)
             best.matches.update(zip(rows.tolist(), matches * (len(rows) // len(matches)), strict=True))
 
     def _joined(self, reference: Reference, catches: Sequence[Caught]) -> tuple[Array, Array, Array, Array, Places]:
@@ -118,15 +118,17 @@ class Index:
         places = Places.concat([Places.of(reference, self.policy.criteria, c.ranks, c.hits.places) for c in catches])
         return rows, ranks, scores, positions, places
 
-    def _matches(self, rows: Rows | TextRows, texts: TextRows | None, positions: Array, places: Places) -> list[Match]:
-        if isinstance(rows, Rows):
-            wholes = rows.take(positions).to_list()
-            if not self.policy.is_strict:
-                return list(map(Match, wholes))
-            # Rows in columns are sentences, and a build's log must hold each dropped row whole.
-            shown = excerpts(texts or TextRows.of(rows), positions, places)
-            return [Match(whole, match.stretches) for whole, match in zip(wholes, shown, strict=True)]
-        return excerpts(rows, positions, places)
+    def _matches(self, rows: Rows | TextRows, positions: Array, places: Places) -> list[Match]:
+        if isinstance(rows, TextRows):
+            return excerpts(rows, positions, places)
+        # Rows in columns are sentences, and a build's log must hold each dropped row whole.
+        distinct, which = np.unique(positions, return_inverse=True)
+        rows = rows.take(distinct)
+        wholes = rows.to_list()
+        if not self.policy.is_strict:
+            return [Match(wholes[row]) for row in which.tolist()]
+        found = stretches(TextRows.of(rows), places.shifted((which - positions) * len(rows.columns)))
+        return [Match(wholes[row], own) for row, own in zip(which.tolist(), found, strict=True)]
 
     def offenders(self, batch: Batch) -> Offenders:
         reference = Reference(batch, self.policy, self._limits)
@@ -142,11 +144,11 @@ class Index:
 
     def offences(self, batch: Batch, offenders: Offenders) -> list[Finding]:
         """The offenders as a log has them, each with the evaluation row that it leaks."""
-        shown = self._matches(batch.rows, None, offenders.positions, offenders.places) if len(offenders.ranks) else []
+        shown = self._matches(batch.rows, offenders.positions, offenders.places) if len(offenders.ranks) else []
         reasons = offenders.ranks.tolist(), offenders.scores.tolist(), self.rows.take(offenders.partners)
         return [
-            Finding(row, self.policy.criteria[rank].name, score, partner, stretches=stretches)
-            for (row, stretches), rank, score, partner in zip(shown, *reasons, strict=True)
+            Finding(row, self.policy.criteria[rank].name, score, partner, stretches=own)
+            for (row, own), rank, score, partner in zip(shown, *reasons, strict=True)
         ]
 
     def _pooled_leaks(self, findings: Findings) -> tuple[Array, Array]:

@@ -14,7 +14,7 @@ from mi_kh_tulu.leaks.excerpts import Places
 from mi_kh_tulu.leaks.index import Index, Offenders
 from mi_kh_tulu.leaks.matchers.ngram import NgramMatcher
 from mi_kh_tulu.log import Finding
-from mi_kh_tulu.rows import Rows
+from mi_kh_tulu.rows import Rows, TextRows
 from mi_kh_tulu.workers import workers
 
 
@@ -46,13 +46,10 @@ class Purge:
         """The dropped rows among `rows`, which begin at position `start`."""
         dropped = self.within(start, len(rows))
         order, which = np.arange(len(dropped)), np.searchsorted(self.positions, dropped + start)
-        places = _renumbered(self.places.take(which), order * len(rows.columns))
-        offenders = Offenders(order, *(values[which] for values in self.reasons), places, len(rows))  # type: ignore[call-arg, arg-type]
+        places = self.places.take(which).shifted(order * len(rows.columns))
+        ranks, scores, partners = (values[which] for values in self.reasons)
+        offenders = Offenders(order, ranks, scores, partners, places, len(rows))
         return self.index.offences(Batch(rows.take(dropped)), offenders)
-
-
-def _renumbered(places: Places, shifts: Array) -> Places:
-    return places._replace(texts=np.where(places.texts < 0, -1, places.texts + shifts[:, None]))
 
 
 def purge(index: Index, reference: Iterable[Batch], *, scheduler: str | None = None) -> Purge:
@@ -64,22 +61,27 @@ def purge(index: Index, reference: Iterable[Batch], *, scheduler: str | None = N
     with workers(index, scheduler) as pool, tempfile.TemporaryFile() as spool:
         for batch, found in pool.map(Index.offenders, ((batch,) for batch in reference)):
             drops.append((found.positions + start, found.ranks, found.scores, found.partners))
-            texts = found.positions * len(batch.rows.columns) if isinstance(batch.rows, Rows) else None
-            places.append(_renumbered(found.places, -(batch.rows.offsets[found.positions] if texts is None else texts)))
+            places.append(found.places.shifted(-_first_texts(batch.rows, found.positions)))
             if found.held:
                 stays = ~np.isin(found.held[0], found.positions)
                 holders, grams = (values[stays] for values in found.held)
                 present[grams] = True
                 pickle.dump((holders + start, grams), spool)
             start, rows = start + len(batch.rows), rows + found.rows
-        for pooled in _thin_out(index.ngrams, present, spool, start) if index.ngrams else ():
-            positions, score, row = pooled
-            drops.append((positions, *(np.full(len(positions), x) for x in (np.int8(index.pooled_rank), score, row))))  # type: ignore[arg-type]
-            places.append(Places(*np.full((4, len(positions), 2), -1)))
+        for positions, score, row in _thin_out(index.ngrams, present, spool, start) if index.ngrams else ():
+            count = len(positions)
+            drops.append(
+                (positions, np.full(count, index.pooled_rank, np.int8), np.full(count, score), np.full(count, row))
+            )
+            places.append(Places(*np.full((4, count, 2), -1)))
     positions, *reasons = map(np.concatenate, zip(*drops, strict=True))
     order = np.argsort(positions, kind="stable")
     in_order = Reasons(*(values[order] for values in reasons)), Places.concat(places).take(order)
     return Purge(index, positions[order], *in_order, start, rows)
+
+
+def _first_texts(rows: Rows | TextRows, positions: Array) -> Array:
+    return positions * len(rows.columns) if isinstance(rows, Rows) else np.asarray(rows.offsets[positions])
 
 
 def _thin_out(ngrams: NgramMatcher, present: Array, spool: IO[bytes], rows: int) -> Iterator[tuple[Array, float, int]]:

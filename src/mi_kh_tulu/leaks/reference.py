@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.caching import computed_once
@@ -11,8 +12,20 @@ from mi_kh_tulu.leaks.criteria import SOURCE, Criterion
 from mi_kh_tulu.leaks.long_texts import Limits
 from mi_kh_tulu.leaks.needles import Shared
 from mi_kh_tulu.leaks.policy import Policy
-from mi_kh_tulu.rows import TextRows
+from mi_kh_tulu.rows import Rows, TextRows
 from mi_kh_tulu.text import LONGEST_COUNTED, Forms, Texts, Words, undone
+
+
+def _texts_in_order(rows: Rows | TextRows) -> tuple[pa.Array, Array, Array]:
+    """All texts, their order row by row, and the row of each in that order."""
+    if isinstance(rows, TextRows):
+        return rows.texts, np.arange(len(rows.texts)), np.repeat(np.arange(len(rows)), np.diff(rows.offsets))
+    width, numbers = len(rows.columns), np.arange(len(rows))
+    return (
+        pa.concat_arrays(rows.columns),
+        (numbers[:, None] + len(rows) * np.arange(width)).ravel(),
+        numbers.repeat(width),
+    )
 
 
 class Reference(Shared):
@@ -21,29 +34,31 @@ class Reference(Shared):
     def __init__(self, batch: Batch, policy: Policy, limits: Limits) -> None:
         super().__init__()
         self.batch = batch
-        self.source = batch.rows if isinstance(batch.rows, TextRows) else TextRows.of(batch.rows)
-        readings = Texts.from_arrow(self.source.texts)
-        self.texts = np.arange(len(readings))
+        strings, order, rows = _texts_in_order(batch.rows)
+        readings, self.texts = Texts.from_arrow(strings), np.arange(len(order))
         """For each reading, its place among the batch's texts."""
         self._sides = None if policy.is_strict else batch.column_of_side
-        if policy.is_strict:
-            changed, others = undone(self.source.texts)
-            if len(changed):
-                self.texts = np.concatenate([self.texts, changed])
-                order = np.argsort(self.texts, kind="stable")
-                readings, self.texts = readings.extended(Texts.from_arrow(others)).take(order), self.texts[order]
+        changed, others = undone(strings) if policy.is_strict else (order[:0], None)
+        if len(changed):
+            places = np.empty_like(order)
+            places[order] = self.texts
+            places = np.sort(places[changed])
+            readings = readings.extended(Texts.from_arrow(others))
+            order = np.insert(order, places + 1, len(order) + changed.searchsorted(order[places]))
+            self.texts = np.insert(self.texts, places + 1, places)
+        readings = readings.take(order)
         self.forms = Forms(readings)
         self._is_long = limits.exceeded(readings) if policy.is_strict else np.zeros(len(readings), np.bool_)
         if self._is_long.any():
             self.forms.with_key(Forms(readings.only(~self._is_long).compacted()).key)
-        self.rows = np.repeat(np.arange(len(self.source)), np.diff(self.source.offsets))[self.texts]
+        self.rows = rows[self.texts]
         """For each reading, its row."""
 
     def on_side(self, side: int) -> Array:
         """Which readings this side of an evaluation row meets."""
         if self._sides is None:
             return np.ones(len(self.texts), np.bool_)
-        return np.asarray(self.source.fields == self._sides.get(side, -1))
+        return np.asarray(self.texts & len(self.batch.columns.columns) - 1 == self._sides.get(side, -1))
 
     def units(self, twins: Sequence[Criterion]) -> "Units":
         """The texts or sentences that these criteria compare as wholes."""

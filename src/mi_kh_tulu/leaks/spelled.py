@@ -45,6 +45,7 @@ class Spelled(NamedTuple):
         vocabulary = Lexicon(Texts.concat([entries for entries, _ in lexicons]))
         numbers = np.split(vocabulary.ids, np.cumsum([len(entries) for entries, _ in lexicons]))
         ids = np.concatenate([new[old] for new, (_, old) in zip(numbers, lexicons, strict=False)])
+        vocabulary = Lexicon(vocabulary.entries.compacted())  # Without the repeats.
         texts = Packed(alphabet, Texts.concat(records), np.concatenate(lengths, dtype=np.int32))
         return cls(texts, Members(ids, offsets_of(np.concatenate(counts))), vocabulary)
 

@@ -9,7 +9,7 @@ from mi_kh_tulu.text.texts import Parts, Texts
 ABSENT = -1
 _FIRST_ROOM = 1 << 10
 _SPARE_SLOTS = 1 << 12
-_HALF, _LOW_HALF = np.uint64(32), np.uint64(0xFFFFFFFF)
+_HALF = np.uint64(32)
 
 
 class Lexicon:
@@ -20,8 +20,7 @@ class Lexicon:
         starts, ends = (np.zeros(len(texts) + 1, texts.starts.dtype) for _ in range(2))
         while True:  # Words repeat so much that a table with room for all would be far too large.
             room = min(room, len(texts))
-            # A slot is half a hash, then a number + 1.
-            self._slots, entries = np.zeros(3 * room // 2 + _SPARE_SLOTS, np.uint64), (texts.points, starts, ends)
+            self._slots, entries = np.zeros(3 * room // 2 + _SPARE_SLOTS, np.uint32), (texts.points, starts, ends)
             _insert(
                 (texts.points, starts[:count], ends[:count]), 0, self._slots, entries, 0, room, self.ids[:count].copy()
             )
@@ -62,19 +61,35 @@ def tuples(*columns: Array) -> Texts:
 
 
 @kernel
-def _slot_of(points: Array, start: int, end: int, tag: np.uint64, slots: Array, entries: Parts) -> np.uint64:
+def _number_mask(slots: Array) -> np.uint64:
+    """A slot holds a number + 1 in these bits, and part of its hash in the others."""
+    mask = unsigned(1)
+    while mask < unsigned(len(slots)):
+        mask += mask + unsigned(1)
+    return mask
+
+
+@kernel
+def _slot_of(points: Array, start: int, end: int, tag: np.uint64, slots: Array, entries: Parts, mask: np.uint64) -> int:
     """The slot that holds this string, or else the empty one where it belongs."""
-    (entry_points, entry_starts, entry_ends), slot = entries, tag * unsigned(len(slots)) >> _HALF
-    while slots[slot]:
-        entry = (slots[slot] & _LOW_HALF) - unsigned(1)
+    (entry_points, entry_starts, entry_ends), slot = entries, signed(tag * unsigned(len(slots)) >> _HALF)
+    while slots[unsigned(slot)]:
+        held = slots[unsigned(slot)]
+        entry = (held & mask) - unsigned(1)
         if (
-            slots[slot] >> _HALF == tag
+            held & ~mask == _check(tag, mask)
             and entry_ends[entry] - entry_starts[entry] == end - start
             and same(points, start, entry_points, entry_starts[entry], end - start)
         ):
             break
-        slot = slot + unsigned(1) if slot + unsigned(1) < unsigned(len(slots)) else unsigned(0)
+        slot = slot + 1 if slot + 1 < len(slots) else 0
     return slot
+
+
+@kernel
+def _check(tag: np.uint64, mask: np.uint64) -> np.uint32:
+    """The low bits of the hash, which the choice of a slot does not use."""
+    return np.uint32(tag * (mask + unsigned(1)))
 
 
 @kernel
@@ -82,26 +97,26 @@ def _insert(
     texts: Parts, first: int, slots: Array, entries: Parts, count: int, room: int, ids: Array
 ) -> tuple[int, int]:
     """Number the rows from `first` on, while there is room. Returns where it stopped, and the number of entries."""
-    points, starts, ends = texts
+    (points, starts, ends), mask = texts, _number_mask(slots)
     for row in range(first, len(starts)):
         start, end = starts[row], ends[row]
         tag = digest(points, start, end) >> _HALF
-        slot = _slot_of(points, start, end, tag, slots, entries)
+        slot = _slot_of(points, start, end, tag, slots, entries, mask)
         if not slots[slot] and end > start:
             if count == room:
                 return row, count
             entries[1][count], entries[2][count] = start, end
             count += 1
-            slots[slot] = tag << _HALF | unsigned(count)
-        ids[row] = signed(slots[slot] & _LOW_HALF) - 1
+            slots[slot] = _check(tag, mask) | unsigned(count)
+        ids[row] = signed(slots[slot] & mask) - 1
     return len(starts), count
 
 
 @kernel
 def _find(texts: Parts, slots: Array, entries: Parts, ids: Array) -> None:
-    points, starts, ends = texts
+    (points, starts, ends), mask = texts, _number_mask(slots)
     for row in range(len(starts)):  # Hashing apart from the search, whose branches would hold it up.
         ids[row] = digest(points, starts[row], ends[row]) >> _HALF
     for row in range(len(starts)):
-        slot = _slot_of(points, starts[row], ends[row], unsigned(np.uint32(ids[row])), slots, entries)
-        ids[row] = signed(slots[slot] & _LOW_HALF) - 1
+        slot = _slot_of(points, starts[row], ends[row], unsigned(np.uint32(ids[row])), slots, entries, mask)
+        ids[row] = signed(slots[slot] & mask) - 1

@@ -18,7 +18,7 @@ from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.vectors import count_bits
 
-_MARKS_PER_LIST, _BUCKETS_PER_LIST = 16, 2
+_MARKS_PER_LIST, _BUCKETS_PER_LIST = 12, 2
 _AT_ONCE = 4
 """Most lists are no longer. Reading on into the next does no harm."""
 

@@ -11,6 +11,8 @@ from mi_kh_tulu.text import MIX, Lexicon, Texts, admit, empty_sieve, passes
 
 SHORT_RUN = 4
 """For matchers that could use any short run. This length shares its work with passages."""
+_SPARE = 1 << 16
+"""Every word of the reference meets the sieve, so a small one is made sparser."""
 
 
 class Runs:
@@ -21,7 +23,10 @@ class Runs:
         ids, offsets = needles.spelled[form].words
         counts = np.maximum(np.diff(offsets) - length + 1, 0)
         self.lexicon = Lexicon(self._spans(ids, _first_words(offsets, counts)))
-        self.members, self._sieve = Members(self.lexicon.ids, offsets_of(counts)), empty_sieve(2 * len(self.lexicon))
+        self.members, self._sieve = (
+            Members(self.lexicon.ids, offsets_of(counts)),
+            empty_sieve(len(self.lexicon) + _SPARE),
+        )
         _admit_all(Members(self.vocabulary.hashes[ids], offsets), length, self._sieve)
 
     def _spans(self, ids: Array, starts: Array) -> Texts:

@@ -67,9 +67,7 @@ class Tiles(NamedTuple):
             holders.append(table[features[-1]])
             table[features[-1]] = 0
         offsets = offsets_of(np.array(list(map(len, features[1:])), np.int64))
-        return cls(
-            needles, texts.lengths[needles], np.concatenate(features), np.concatenate(holders), offsets
-        )
+        return cls(needles, texts.lengths[needles], np.concatenate(features), np.concatenate(holders), offsets)
 
 
 def empty_table() -> Array:
