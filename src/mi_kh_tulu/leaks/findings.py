@@ -25,6 +25,7 @@ class Best:
     ranks: Array
     scores: Array
     matches: dict[int, Match]
+    """Empty where rows have groups."""
 
     @classmethod
     def empty(cls, size: int) -> Self:
@@ -32,18 +33,17 @@ class Best:
 
     def floors(self, rows: Array, ranks: Array) -> Array:
         """The scores that later matches of these rows must beat to matter under these criteria."""
-        known = self.ranks[rows]
-        return np.where(known == ranks, self.scores[rows], known < ranks)
+        known = self.ranks.take(rows)
+        return np.where(known == ranks, self.scores.take(rows), known < ranks)
 
     def then(self, later: "Best") -> "Best":
         """With the matches of later rows, which lose a tie."""
-        rows = np.fromiter(later.matches, np.int64, len(later.matches))
+        rows = np.flatnonzero(later.ranks != CLEAN)
         rows = rows[later.scores[rows] > self.floors(rows, later.ranks[rows])]
         if not len(rows):
             return self
-        merged = Best(
-            self.ranks.copy(), self.scores.copy(), self.matches | {r: later.matches[r] for r in rows.tolist()}
-        )
+        matches = {row: later.matches[row] for row in rows.tolist()} if later.matches else {}
+        merged = Best(self.ranks.copy(), self.scores.copy(), self.matches | matches)
         merged.ranks[rows], merged.scores[rows] = later.ranks[rows], later.scores[rows]
         return merged
 

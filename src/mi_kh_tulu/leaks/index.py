@@ -19,7 +19,7 @@ from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.leaks.rule import Caught, Rule
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Rows, TextRows
-from mi_kh_tulu.text import LONGEST_COUNTED
+from mi_kh_tulu.text import LONGEST_COUNTED, Lexicon, tuples
 
 
 class Offenders(NamedTuple):
@@ -103,11 +103,12 @@ class Index:
         """Each rule's ranks come after those of the rules before it, so no row is caught twice."""
         rows, ranks, scores, positions, places = self._joined(reference, catches)
         best.ranks[rows], best.scores[rows] = ranks, scores
-        if reference.batch.groups is not None:  # No match is shown, so any row will do.
-            positions, places = positions[:1], places.take(np.arange(len(rows))[:1])
-        if len(rows):
-            matches = self._matches(reference.batch.rows, positions, places)
-            best.matches.update(zip(rows.tolist(), matches * (len(rows) // len(matches)), strict=True))
+        if len(rows) and reference.batch.groups is None:
+            # Many evaluation rows may have one match, which is costly to make.
+            distinct = Lexicon(tuples(positions, *(np.column_stack(places).T + 1)))
+            firsts, which = distinct.first_rows(), distinct.ids
+            matches = self._matches(reference.batch.rows, positions[firsts], places.take(firsts))
+            best.matches.update(zip(rows.tolist(), map(matches.__getitem__, which.tolist()), strict=True))
 
     def _joined(self, reference: Reference, catches: Sequence[Caught]) -> tuple[Array, Array, Array, Array, Places]:
         """The evaluation rows, ranks, scores, reference rows and places of all the catches."""
