@@ -8,7 +8,7 @@ from mi_kh_tulu.vectors import CHUNK, chunk_sum, unlike_lanes
 
 MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-_BITS_PER_HASH = 16
+_BITS_PER_HASH, _MORE_BITS_FOR_FEW, _FEW = 8, 32, 1 << 19
 
 
 def digests(texts: Texts) -> Array:
@@ -25,8 +25,9 @@ def glimpses(texts: Texts) -> Array:
 
 
 def empty_sieve(hashes: int) -> Array:
-    """Room for this many hashes, of which about one stranger in a hundred gets through."""
-    return np.zeros(1 << max(hashes * _BITS_PER_HASH // 64, 64).bit_length(), np.uint64)
+    """Room for this many hashes. A few strangers in a hundred get through a large sieve, and far fewer a small one."""
+    bits = hashes * _BITS_PER_HASH + min(hashes, _FEW) * _MORE_BITS_FOR_FEW
+    return np.zeros(1 << max(bits // 64, 64).bit_length(), np.uint64)
 
 
 @kernel

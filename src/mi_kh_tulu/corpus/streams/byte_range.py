@@ -42,8 +42,9 @@ class ByteRange(InputFile):
         with self.reading(), self.open() as stream:
             start, end = self._cut_after(stream, start), self._cut_after(stream, end)
             stream.seek(start)
+            step = (end - start) // max(round((end - start) / BATCH_BYTES), 1) + 1  # No small remainder.
             while start < end:
-                part = stream.read(min(BATCH_BYTES, end - start))
+                part = stream.read(min(step, end - start))
                 if not part:
                     raise EOFError("it became shorter while it was read")
                 yield part.removeprefix(codecs.BOM_UTF8) if start == 0 else part

@@ -16,6 +16,7 @@ from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.lanes import LANES, WORDS, any_lane, store
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import NOBODY, Goal, Hits, Matcher, Search, is_settled, offer, to_beat, wins_tie
+from mi_kh_tulu.leaks.matchers.prefixes import Pattern, may_share, set_pattern
 from mi_kh_tulu.leaks.matchers.tiles import (
     PLANES,
     Sorted,
@@ -27,7 +28,6 @@ from mi_kh_tulu.leaks.matchers.tiles import (
     spread,
     within_budget,
 )
-from mi_kh_tulu.leaks.matchers.trigrams import TRIGRAM_SLOTS, map_trigrams, trigrams_allow
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.text import Alphabet, Packed, Parts, Texts, repeats
@@ -67,7 +67,7 @@ class _Work(NamedTuple):
     budgets: Array
     planes: Array
     left: Array
-    trigrams: Array
+    pattern: Pattern
     needles: Array
     places: Array
     """With `needles`, the pairs of one round."""
@@ -116,7 +116,7 @@ class NearMatcher(Matcher):
     def _rounds(self, queue: _Queue, search: Search) -> Iterator[tuple[Array, Array]]:
         work = _Work(
             empty_table(), np.zeros((3, LANES)), np.zeros(LANES, np.int32), np.zeros((2 * PLANES, WORDS), np.uint64),
-            np.zeros((1, WORDS), np.uint64), np.zeros(TRIGRAM_SLOTS, np.uint32),
+            np.zeros((1, WORDS), np.uint64), Pattern.with_room(queue.order.lengths.max(initial=0)),
             scratch(PAIRS_IN_A_ROUND + LANES, np.int64), scratch(PAIRS_IN_A_ROUND + LANES, np.int64),
         )  # fmt: skip
         count = PAIRS_IN_A_ROUND
@@ -208,8 +208,8 @@ def _candidates(index: _Index, queue: _Queue, search: Search, work: _Work) -> in
 
 @kernel
 def _list_pairs(index: _Index, first: int, queue: _Queue, place: int, search: Search, work: _Work, count: int) -> int:
-    """Of the lanes that are left, those that the trigrams allow too."""
-    unit, (codes, records, lengths), is_mapped = queue.order.rows[place], index.codes, False
+    """Of the lanes that are left, those that may share enough in order too."""
+    unit, (codes, records, lengths), has_pattern = queue.order.rows[place], index.codes, False
     text = queue.texts[0][queue.texts[1][unit] : queue.texts[2][unit]]
     queue.resting[place] = is_settled(search, unit)
     for word in range(WORDS):
@@ -220,10 +220,10 @@ def _list_pairs(index: _Index, first: int, queue: _Queue, place: int, search: Se
             needed = int(_needed(len(text) + len(other), index.threshold, floor, wins_tie(search, needle, unit)))
             if needed > min(len(text), len(other)):
                 continue
-            if not is_mapped:
-                is_mapped = True
-                map_trigrams(text, index.alphabet.codes, work.trigrams)
-            if trigrams_allow(other, len(text), work.trigrams, needed):
+            if not has_pattern:
+                has_pattern = True
+                set_pattern(text, index.alphabet.codes, work.pattern)
+            if may_share(other, len(text), work.pattern, needed):
                 work.needles[count], work.places[count], queue.resting[place] = needle, place, queue.first_only
                 count += 1
     return count

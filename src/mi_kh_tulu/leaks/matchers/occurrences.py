@@ -45,9 +45,7 @@ class Occurrences:
             (spelled.word_counts >= min_words) & (spelled.texts.lengths > 0),
         )
         chunks = 0 if unit == "text" else int((spelled.texts.lengths[sought] // CHUNK + 1).sum())
-        self._sieve = _Sieve(
-            empty_sieve(2 * int(sought.sum())), empty_sieve(chunks // 2), np.zeros(_POINT_MASK + 1, np.bool_)
-        )
+        self._sieve = _Sieve(empty_sieve(int(sought.sum())), empty_sieve(chunks), np.zeros(_POINT_MASK + 1, np.bool_))
         for texts in spelled.texts.pieces(sought):
             (_admit_ends if unit == "text" else _admit_all)(texts.parts, self._sieve)
 

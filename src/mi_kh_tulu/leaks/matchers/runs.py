@@ -11,8 +11,6 @@ from mi_kh_tulu.text import MIX, Lexicon, Texts, admit, empty_sieve, passes
 
 SHORT_RUN = 4
 """For matchers that could use any short run. This length shares its work with passages."""
-_SPARE = 1 << 16
-"""Every word of the reference meets the sieve, so a small one is made sparser."""
 
 
 class Runs:
@@ -25,7 +23,7 @@ class Runs:
         self.lexicon = Lexicon(self._spans(ids, _first_words(offsets, counts)))
         self.members, self._sieve = (
             Members(self.lexicon.ids, offsets_of(counts)),
-            empty_sieve(len(self.lexicon) + _SPARE),
+            empty_sieve(len(self.lexicon)),
         )
         _admit_all(Members(self.vocabulary.hashes[ids], offsets), length, self._sieve)
 
