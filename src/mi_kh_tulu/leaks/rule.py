@@ -37,7 +37,7 @@ class Rule:
         self.owners = owners = self.matcher.owners
         self.ranks = (rank + owners.sides - (twins[0].side or 0)).astype(np.int8)
         """For each owner."""
-        self._is_copy, self._own = twins[0].is_copy, _NO_GROUPS
+        self._own = _NO_GROUPS
         if groups is not None:  # What two groups own, each leaks from the other.
             most = np.iinfo(np.int64).max
             lowest, highest = owners.least(groups[owners.rows], most), -owners.least(-groups[owners.rows], most)
@@ -50,8 +50,9 @@ class Rule:
             floors = np.maximum(floors, known.scores[self.owners.rows] > 0)
         if not (floors < 1).any():
             return None
-        goal = Goal(_NO_FLOORS if self._is_copy else self.owners.least(floors, 1.0), _NOT_SETTLED, self._own)
+        goal = Goal(self.owners.least(floors, 1.0), _NOT_SETTLED, self._own)
         hits = self.matcher.match(reference, goal)
+        hits = hits.take(np.flatnonzero(hits.scores > goal.floors[hits.ids]))
         if len(self._own) and reference.batch.groups is not None:
             hits = hits.take(self._own[hits.ids] != reference.batch.groups[reference.rows[hits.readings]])
         if not len(hits.ids):

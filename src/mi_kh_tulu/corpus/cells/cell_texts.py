@@ -33,7 +33,9 @@ class CellReader:
 
     def _other_readings(self, records: Records, header_row: int | None) -> list[Leaves]:
         parts = []
-        is_data = np.arange(len(records)) != (header_row if self.layout.name_columns else None)
+        is_data = np.ones(len(records), np.bool_)
+        if self.layout.name_columns and header_row is not None:
+            is_data[header_row : header_row + 1] = False
         for separator in self.dialect.others:
             other, owners = _reread(records, is_data, separator, quoted=separator != "\n")
             parts.append(_as_lines(_owned(other.cells(), owners)))

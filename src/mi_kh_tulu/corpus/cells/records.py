@@ -186,7 +186,7 @@ def _mark_quoted(
                 mark, wrapped[last] = last, True
             elif not is_in_doubt:
                 return has_stray, start
-        if not wrapped[mark]:
+        if not (wrapped[mark] or has_stray):
             for byte in data[start : marks[mark]]:
                 has_stray |= byte == QUOTE
         start = marks[mark] + 1

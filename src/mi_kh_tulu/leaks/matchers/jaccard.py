@@ -73,7 +73,8 @@ class JaccardMatcher(Matcher):
         left = np.flatnonzero(may_match)
         if not len(left):
             return search.hits(units)
-        counts = np.diff(hashes.offsets) * may_match
+        counts = np.zeros(len(may_match), np.int64)
+        counts[left] = hashes.offsets[left + 1] - hashes.offsets[left]
         words = units.words.words.take(ranges(hashes.offsets[left], counts[left]))
         held = Members(self._vocabulary.lexicon.find(words), offsets_of(counts))
         self._overlaps.search(held, words, search, Signatures(self._signatures, work))

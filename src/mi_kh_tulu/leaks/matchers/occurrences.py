@@ -96,7 +96,9 @@ def _admit_ends(needles: Parts, sieve: _Sieve) -> None:
 def _list_wholes(texts: Parts, sieve: _Sieve, listed: Array) -> int:
     (points, starts, ends), count = texts, 0
     for text in range(len(starts)):
-        listed[unsigned(count)] = text
+        ahead, listed[unsigned(count)] = unsigned(min(text + _AHEAD, len(starts) - 1)), text
+        prefetch(points, starts[ahead])
+        prefetch(points, ends[ahead] - CHUNK)
         count += passes(sieve.firsts, _of_ends(points, starts[text], ends[text]))
     return count
 
