@@ -261,9 +261,18 @@ def test_rows_too_short_for_longer_text():
     assert Index([Batch(rows_of(test))], PUBLISHED).too_short.tolist() == [True, True, False]
 
 
-@pytest.mark.parametrize(("alphabet", "longest"), [("abc", 30), ("abcdefghijklmnopqrstuvwxyzकखगघ0123456789", 3000)])
-def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest):
-    rng = random.Random(1)
+@pytest.mark.parametrize(
+    ("alphabet", "longest", "tenths"),
+    [
+        ("abc", 30, 9),
+        ("abcdefghijklmnopqrstuvwxyzकखगघ0123456789", 3000, 9),
+        ("abcd", 300, 7),
+        ("".join(map(chr, range(0x4E00, 0x5100))), 200, 8),
+    ],
+    ids=["few letters", "long", "wide band", "more letters than codes"],
+)
+def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest, tenths):
+    rng, policy = random.Random(1), Policy("published", near=tenths / 10)
 
     def edited(text):
         letters = list(text)
@@ -277,13 +286,23 @@ def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest):
     train = [edited(rng.choice(test)) for _ in range(400)]
     totals = np.array([[len(a) + len(b) for b in train] for a in test])
     common = totals - np.array([[Indel.distance(a, b) for b in train] for a in test])
-    scores = np.where(10 * common >= 9 * totals, common / totals, 0)
+    scores = np.where(10 * common >= tenths * totals, common / totals, 0)
     test, train = ([(text, "") for text in texts] for texts in (test, train))
     expected = {row: (s.max(), s.argmax()) for row, s in enumerate(scores) if s.any()}
     assert len(expected) > 50
-    assert {row: leak[1:] for row, leak in found(test, train, Policy("published"), 150).items()} == expected
-    dropped = purge(Index([Batch(rows_of(test))], Policy("published")), batches(train, 150))
+    assert {row: leak[1:] for row, leak in found(test, train, policy, 150).items()} == expected
+    dropped = purge(Index([Batch(rows_of(test))], policy), batches(train, 150))
     assert dropped.positions.tolist() == np.flatnonzero(scores.any(axis=0)).tolist()
+
+
+@pytest.mark.parametrize("length", [10, 63, 64, 65, 128, 200, 700])
+def test_near_at_its_threshold_with_all_edits_at_the_ends(length):
+    rng, edits = random.Random(length), length // 10
+    text = "".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=length))
+    for moved in (text[edits:] + "0" * edits, "0" * edits + text[: length - edits], "0" * (2 * length // 9) + text):
+        score = 1 - Indel.distance(text, moved) / (length + len(moved))
+        for test, train in (text, moved), (moved, text):
+            assert found([(test, "")], [(train, "")], PUBLISHED) == {0: ("near_src_leak", pytest.approx(score), 0)}
 
 
 @pytest.mark.parametrize(
@@ -317,3 +336,9 @@ def test_the_earliest_wins_a_tie_between_rows_of_different_lengths(longer_first)
     needle = "abcdefghijklmnopqrstuvwxyz0123"
     train = [(needle + "456789", ""), (needle[:25], "")][:: 1 if longer_first else -1]
     assert found([(needle, "x")], train, PUBLISHED) == {0: ("near_src_leak", 10 / 11, 0)}
+
+
+def test_a_small_remainder_joins_the_batches_before_it(monkeypatch):
+    monkeypatch.setattr("mi_kh_tulu.rows.BATCH_BYTES", 1000)
+    rows = rows_of([("a" * 6, "b" * 6)] * 104)
+    assert [len(batch) for batch in rows.batches()] == [52, 52]
