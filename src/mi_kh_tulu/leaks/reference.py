@@ -16,16 +16,13 @@ from mi_kh_tulu.rows import Rows, TextRows
 from mi_kh_tulu.text import LONGEST_COUNTED, Forms, Texts, Words, undone
 
 
-def _texts_in_order(rows: Rows | TextRows) -> tuple[pa.Array, Array, Array]:
-    """All texts, their order row by row, and the row of each in that order."""
+def _texts_of(rows: Rows | TextRows) -> tuple[pa.Array, Array, Array]:
+    """All texts as they are stored; the place of each when they are taken row by row; and the row of each place."""
     if isinstance(rows, TextRows):
         return rows.texts, np.arange(len(rows.texts)), np.repeat(np.arange(len(rows)), np.diff(rows.offsets))
-    width, numbers = len(rows.columns), np.arange(len(rows))
-    return (
-        pa.concat_arrays(rows.columns),
-        (numbers[:, None] + len(rows) * np.arange(width)).ravel(),
-        numbers.repeat(width),
-    )
+    width = len(rows.columns)
+    places = np.arange(len(rows) * width)
+    return pa.concat_arrays(rows.columns), places.reshape(-1, width).T.ravel(), places // width
 
 
 class Reference(Shared):
@@ -34,19 +31,15 @@ class Reference(Shared):
     def __init__(self, batch: Batch, policy: Policy, limits: Limits) -> None:
         super().__init__()
         self.batch = batch
-        strings, order, rows = _texts_in_order(batch.rows)
-        readings, self.texts = Texts.from_arrow(strings), np.arange(len(order))
-        """For each reading, its place among the batch's texts."""
         self._sides = None if policy.is_strict else batch.column_of_side
-        changed, others = undone(strings) if policy.is_strict else (order[:0], None)
-        if len(changed):
-            places = np.empty_like(order)
-            places[order] = self.texts
-            places = np.sort(places[changed])
-            readings = readings.extended(Texts.from_arrow(others))
-            order = np.insert(order, places + 1, len(order) + changed.searchsorted(order[places]))
-            self.texts = np.insert(self.texts, places + 1, places)
-        readings = readings.take(order)
+        strings, places, rows = _texts_of(batch.rows)
+        readings = Texts.from_arrow(strings)
+        if policy.is_strict:
+            changed, others = undone(strings)
+            readings, places = readings.extended(Texts.from_arrow(others)), np.append(places, places[changed])
+        order = np.argsort(places, kind="stable")  # Quick, since they come in a few sorted runs.
+        readings, self.texts = readings.take(order), places[order]
+        """For each reading, its place among the batch's texts."""
         self.forms = Forms(readings)
         self._is_long = limits.exceeded(readings) if policy.is_strict else np.zeros(len(readings), np.bool_)
         if self._is_long.any():
@@ -58,7 +51,7 @@ class Reference(Shared):
         """Which readings this side of an evaluation row meets."""
         if self._sides is None:
             return np.ones(len(self.texts), np.bool_)
-        return np.asarray(self.texts & len(self.batch.columns.columns) - 1 == self._sides.get(side, -1))
+        return np.asarray(self.texts - self.rows * len(self.batch.columns.columns) == self._sides.get(side, -1))
 
     def units(self, twins: Sequence[Criterion]) -> "Units":
         """The texts or sentences that these criteria compare as wholes."""

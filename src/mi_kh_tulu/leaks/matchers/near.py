@@ -16,18 +16,9 @@ from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.lanes import LANES, WORDS, any_lane, store
 from mi_kh_tulu.leaks.criteria import Criterion
 from mi_kh_tulu.leaks.matchers.base import NOBODY, Goal, Hits, Matcher, Search, is_settled, offer, to_beat, wins_tie
+from mi_kh_tulu.leaks.matchers.features import Sorted, features_of
 from mi_kh_tulu.leaks.matchers.prefixes import Pattern, may_share, set_pattern
-from mi_kh_tulu.leaks.matchers.tiles import (
-    PLANES,
-    Sorted,
-    Tiles,
-    clear,
-    empty_table,
-    features_of,
-    set_budgets,
-    spread,
-    within_budget,
-)
+from mi_kh_tulu.leaks.matchers.tiles import PLANES, Tiles, clear, empty_table, set_budgets, spread, within_budget
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.text import Alphabet, Packed, Parts, Texts, repeats
@@ -151,9 +142,8 @@ def _offer_all(search: Search, needles: Array, units: Array, scores: Array) -> N
 @kernel
 def _needed(total: float, threshold: float, floor: float, may_tie: bool) -> float:
     """The common characters that reach the threshold and beat `floor`."""
-    return (
-        float(np.floor(max(floor * total / 2 + (-_SLACK if may_tie else _SLACK), threshold * total / 2 - _SLACK))) + 1
-    )
+    for_floor = floor * total / 2 + (-_SLACK if may_tie else _SLACK)
+    return float(np.floor(max(for_floor, threshold * total / 2 - _SLACK))) + 1
 
 
 @kernel
@@ -163,10 +153,8 @@ def _describe_lanes(tiles: Tiles, first: int, search: Search, lanes: Array) -> N
         if first + lane < len(tiles.needles):
             needle, lanes[0, lane] = tiles.needles[first + lane], tiles.lengths[first + lane]
             if not search.for_reference:
-                lanes[1, lane], lanes[2, lane] = (
-                    search.scores[needle],
-                    NOBODY if len(search.own) else search.partners[needle],
-                )
+                lanes[1, lane] = search.scores[needle]
+                lanes[2, lane] = NOBODY if len(search.own) else search.partners[needle]
 
 
 @kernel

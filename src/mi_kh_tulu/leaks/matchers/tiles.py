@@ -1,8 +1,8 @@
 """A bound on the longest common subsequence: the characters of a unit that a needle lacks cannot be in it.
 
-A feature is a character with the number of its occurrence, such as "the third e". A tile says, for each feature, which
-of `LANES` needles have it. Each lane has a budget of features that it may lack, kept in binary across bit planes, so a
-few logical operations count down all lanes at once. Features that share a number only make texts look more alike.
+A tile says, for each feature, which of `LANES` needles have it. Each lane has a budget of features that it may lack,
+kept in binary across bit planes, so a few logical operations count down all lanes at once. Features that share a
+number only make texts look more alike.
 """
 
 import threading
@@ -10,39 +10,17 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
+from mi_kh_tulu.arrays import Array, kernel, offsets_of, unsigned
 from mi_kh_tulu.lanes import LANES, WORDS, Lanes, any_lane, load, store
-from mi_kh_tulu.text import Packed, Parts, Texts
-from mi_kh_tulu.vectors import bits_of, prefetch
+from mi_kh_tulu.leaks.matchers.features import FEATURES, FILLER, STEP, Sorted, features_of
+from mi_kh_tulu.text import Packed
+from mi_kh_tulu.vectors import bits_of
 
 PLANES = 32
 _SIGN = PLANES - 1
 _LOW_PLANES = 3
-_FEATURES = 1 << 16
-_FILLER = _FEATURES - 1
-"""A feature that every needle has."""
-_STEP = 1 << _LOW_PLANES
-_AHEAD, _POINTS_IN_A_LINE = 6, 16
-_CHARACTERS = 256
-"""The last byte of a code point tells the letters of a script apart."""
-_FIRSTS = np.arange(_CHARACTERS, dtype=np.uint16) * 251  # An odd stride keeps them apart in the processor's cache.
+"""They take in one step of features."""
 _thread = threading.local()
-
-
-class Sorted(NamedTuple):
-    """Texts in order of length, and in their own order on a tie."""
-
-    rows: Array
-    starts: Array
-    lengths: Array
-
-    @classmethod
-    def of(cls, texts: Texts, wanted: Array, shortest: int, longest: int) -> Self:
-        """Those that are wanted and within these lengths."""
-        order = [scratch(len(texts), np.int64) for _ in range(3)]
-        longest = min(longest, texts.lengths.max(initial=0))
-        count = _sort(texts.parts, wanted, shortest, np.zeros(longest + 2, np.int64), cls(*order))
-        return cls(*(column[:count] for column in order))
 
 
 class Tiles(NamedTuple):
@@ -59,7 +37,7 @@ class Tiles(NamedTuple):
     @classmethod
     def of(cls, texts: Packed, needles: Array) -> Self:
         needles = needles[np.argsort(texts.lengths[needles], kind="stable")].astype(np.int32)
-        table, listed = _aligned_table(), np.empty(_FEATURES, np.uint16)
+        table, listed = _aligned_table(), np.empty(FEATURES, np.uint16)
         features, holders = [listed[:0]], [table[:0]]
         for first in range(0, len(needles), LANES):
             tile = texts.take(needles[first : first + LANES])
@@ -79,66 +57,9 @@ def empty_table() -> Array:
 
 
 def _aligned_table() -> Array:
-    table = np.zeros(_FEATURES * WORDS + WORDS, np.uint64)
-    return table[-table.ctypes.data // 8 % WORDS :][: _FEATURES * WORDS].reshape(
-        -1, WORDS
-    )  # No row in two cache lines.
-
-
-def features_of(texts: Texts, order: Sorted) -> tuple[Array, Array]:
-    """The features of each text, after enough fillers to make whole steps, and their offsets."""
-    offsets = offsets_of(order.lengths + _STEP - 1 & -_STEP)
-    features = scratch(offsets[-1], np.uint16)
-    _list_features(texts.points, order, _FIRSTS, _FIRSTS.copy(), features.view(np.uint64), offsets)
-    return features, offsets
-
-
-@kernel
-def _sort(texts: Parts, wanted: Array, shortest: int, places: Array, order: Sorted) -> int:
-    """By counting. `places` has two more than the longest length."""
-    _, starts, ends = texts
-    for row in range(len(starts)):
-        length = ends[row] - starts[row]
-        if wanted[row] & (shortest <= length) & (length < len(places) - 1):
-            places[unsigned(length + 1)] += 1
-    for length in range(1, len(places)):
-        places[length] += places[length - 1]
-    for row in range(len(starts)):
-        length = ends[row] - starts[row]
-        if wanted[row] & (shortest <= length) & (length < len(places) - 1):
-            place = unsigned(places[unsigned(length)])
-            order.rows[place], order.starts[place], order.lengths[place] = row, starts[row], length
-            places[unsigned(length)] += 1
-    return int(places[-1])
-
-
-@kernel
-def _packed(points: Array, start: int, count: int, nexts: Array) -> np.uint64:
-    """The features of up to four code points, and fillers. One wide store is much quicker than four narrow ones."""
-    packed = ~unsigned(0)
-    for at in range(count):
-        last_byte = np.uint8(points[unsigned(start + at)])
-        packed = packed << unsigned(16) | unsigned(nexts[last_byte])
-        nexts[last_byte] += 1
-    return packed
-
-
-@kernel
-def _list_features(points: Array, order: Sorted, firsts: Array, nexts: Array, fours: Array, offsets: Array) -> None:
-    _, starts, lengths = order
-    for place in range(len(starts)):
-        start, length, ahead = starts[place], lengths[place], unsigned(min(place + _AHEAD, len(starts) - 1))
-        for line in range(0, length + _POINTS_IN_A_LINE, _POINTS_IN_A_LINE):  # The texts lie all over the memory.
-            prefetch(points, starts[ahead] + line)
-        for last_byte in range(_CHARACTERS):
-            nexts[last_byte] = firsts[last_byte]
-        head = (length - 1 & 3) + 1
-        fours[unsigned(offsets[place] >> 2)] = ~unsigned(0)
-        for four in range(offsets[place + 1] - length >> 2, offsets[place + 1] >> 2):
-            fours[unsigned(four)] = (
-                _packed(points, start, 4, nexts) if head == 4 else _packed(points, start, head, nexts)
-            )
-            start, head = start + head, 4
+    table = np.zeros(FEATURES * WORDS + WORDS, np.uint64)
+    aligned = -table.ctypes.data // 8 % WORDS  # So that no row lies in two cache lines.
+    return table[aligned : aligned + FEATURES * WORDS].reshape(-1, WORDS)
 
 
 @kernel
@@ -158,7 +79,7 @@ def _enter(features: Array, offsets: Array, table: Array, listed: Array) -> int:
 def spread(tiles: Tiles, tile: int, table: Array) -> None:
     for entry in range(tiles.offsets[tile], tiles.offsets[tile + 1]):
         store(table, tiles.features[entry], load(tiles.holders, entry))
-    table[_FILLER] = ~unsigned(0)
+    table[FILLER] = ~unsigned(0)
 
 
 @kernel
@@ -207,7 +128,7 @@ def within_budget(table: Array, features: Array, start: int, end: int, planes: A
     ones, twos, fours, left = load(planes, 0), load(planes, 1), load(planes, 2), load(planes, _SIGN)
     source = 0
     while end > start:
-        end -= _STEP
+        end -= STEP
         ones, twos, first = _add_four(table, features, end, ones, twos)
         ones, twos, second = _add_four(table, features, end + 4, ones, twos)
         fours, carry = _add(first, second, fours)
