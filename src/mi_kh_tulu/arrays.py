@@ -58,6 +58,11 @@ def _group(keys: Array, order: Array, offsets: Array) -> None:
         offsets[after] += 1
 
 
+@kernel
+def byte_or_zero(data: Array, at: int) -> Any:
+    return data[unsigned(at)] if 0 <= at < len(data) else np.uint8(0)
+
+
 def read_only(buffer: Any) -> Array:
     """The bytes of `buffer`, always with the same Numba type, so that a kernel is compiled once."""
     data = np.frombuffer(buffer or b"", np.uint8)

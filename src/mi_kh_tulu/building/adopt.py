@@ -11,7 +11,7 @@ import tomli_w
 from mi_kh_tulu.auditing import Audit, DataFiles, audit, measure_files, readings_of
 from mi_kh_tulu.building.install import complete
 from mi_kh_tulu.building.prepare import forecast
-from mi_kh_tulu.building.recipe import Thresholds
+from mi_kh_tulu.building.recipe import COPIED_KEYS, Thresholds
 from mi_kh_tulu.building.recipe_record import record_recipe
 from mi_kh_tulu.cards import has_card, stated_credits, with_manual
 from mi_kh_tulu.corpus import Reading
@@ -28,7 +28,6 @@ from mi_kh_tulu.release import (
     RECIPE,
     SPLITS,
     TRAIN,
-    About,
     FileRecord,
     Folder,
     Grant,
@@ -168,7 +167,7 @@ def _recipe(manifest: Manifest, files: DataFiles) -> dict[str, Any]:
                 [raw | {"header": False, "quoting": False}] if split == TRAIN else raw | {"sha256": file.sha256}
             )
         configs[name] = config
-    top = manifest.model_dump(include={*About.model_fields, "sample", "seed", "cross_leak"}, exclude_defaults=True)
+    top = manifest.model_dump(include=COPIED_KEYS, exclude_defaults=True)
     thresholds = Thresholds(**{name: getattr(manifest.policy, name) for name in Thresholds.model_fields})
     if changed := thresholds.model_dump(exclude_defaults=True):
         top["thresholds"] = changed

@@ -12,12 +12,12 @@ from mi_kh_tulu.building.fixed_split import lines_of
 from mi_kh_tulu.building.old_logs import without_erased
 from mi_kh_tulu.building.prepare import Prepared
 from mi_kh_tulu.building.private_rows import log_entry, parse_entry
+from mi_kh_tulu.building.recipe import COPIED_KEYS
 from mi_kh_tulu.building.source_records import terms_of
 from mi_kh_tulu.files import whole_file, write_whole
 from mi_kh_tulu.log import Finding, json_lines
-from mi_kh_tulu.release import CHANGES, SPLITS, TRAIN, About, ConfigRecord, FileRecord, Manifest, SplitRecord, log_path
+from mi_kh_tulu.release import CHANGES, SPLITS, TRAIN, ConfigRecord, FileRecord, Manifest, SplitRecord, log_path
 
-_COPIED_KEYS = {*About.model_fields, "sample", "seed", "cross_leak"}
 _ENTRIES_AT_ONCE = 10_000
 
 
@@ -33,7 +33,7 @@ class Outputs:
         recipe, old = prepared.recipe, prepared.previous.recorded
         policy = recipe.leak_policy()
         self.manifest = Manifest(
-            **recipe.model_dump(include=_COPIED_KEYS),
+            **recipe.model_dump(include=COPIED_KEYS),
             policy=policy,
             signature=policy.signature,
             configs={},

@@ -146,6 +146,10 @@ class Thresholds(Table):
     ngram_length: int = Policy.ngram_length
 
 
+COPIED_KEYS = {*About.model_fields, "sample", "seed", "cross_leak"}
+"""Those that a recipe and its manifest both have."""
+
+
 class Recipe(Table, About):
     name: str = "mi_kh_tulu_dataset"
     sample: bool = False

@@ -21,9 +21,6 @@ class Stored(NamedTuple):
 
     def write(self, positions: Array, output: BinaryIO) -> None:
         output.write(self.before)
-        if len(positions) == len(self.offsets) - 1:
-            output.write(memoryview(self.data)[self.offsets[0] : self.offsets[-1]])
-            return
         starts, ends = self.offsets[positions], self.offsets[positions + 1]
         data, kept = string_parts(gathered(read_only(self.data), starts, ends))
         output.write(data[kept[0] : kept[-1]].data)

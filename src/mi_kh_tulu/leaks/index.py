@@ -123,13 +123,11 @@ class Index:
         if isinstance(rows, TextRows):
             return excerpts(rows, positions, places)
         # Rows in columns are sentences, and a build's log must hold each dropped row whole.
-        distinct, which = np.unique(positions, return_inverse=True)
-        rows = rows.take(distinct)
-        wholes = rows.to_list()
+        rows = rows.take(positions)
         if not self.policy.is_strict:
-            return [Match(wholes[row]) for row in which.tolist()]
-        found = stretches(TextRows.of(rows), places.shifted((which - positions) * len(rows.columns)))
-        return [Match(wholes[row], own) for row, own in zip(which.tolist(), found, strict=True)]
+            return list(map(Match, rows.to_list()))
+        places = places.shifted((np.arange(len(rows)) - positions) * len(rows.columns))
+        return list(map(Match, rows.to_list(), stretches(TextRows.of(rows), places)))
 
     def offenders(self, batch: Batch) -> Offenders:
         reference = Reference(batch, self.policy, self._limits)

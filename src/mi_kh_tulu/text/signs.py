@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, kernel, string_parts, unsigned
+from mi_kh_tulu.arrays import Array, byte_or_zero, kernel, string_parts
 
 _WINDOW, _STRIDE = 5, 64
 _AMPERSAND, _LESS, _MORE, _AT, _HASH, _UNDERSCORE, _BACKSLASH, _SPACE = np.array(list(b"&<>@#_\\ "), np.uint8)
@@ -47,11 +47,6 @@ def _is_sign(a: int, b: int, c: int, d: int, e: int) -> bool:
 
 
 @kernel
-def _byte(data: Array, at: int) -> int:
-    return data[unsigned(at)] if at < len(data) else np.uint8(0)  # type: ignore[return-value]
-
-
-@kernel
 def _mark(data: Array, offsets: Array, has_signs: Array) -> None:
     row = 0
     for start in range(offsets[0], len(data), _STRIDE):
@@ -60,7 +55,8 @@ def _mark(data: Array, offsets: Array, has_signs: Array) -> None:
             for at in range(_STRIDE):  # No branches, so it vectorises.
                 found |= _is_sign(part[at], part[at + 1], part[at + 2], part[at + 3], part[at + 4])
         for at in range(min(_STRIDE, len(part)) if found else 0):
-            if _is_sign(part[at], _byte(part, at + 1), _byte(part, at + 2), _byte(part, at + 3), _byte(part, at + 4)):
+            b, c = byte_or_zero(part, at + 1), byte_or_zero(part, at + 2)
+            if _is_sign(part[at], b, c, byte_or_zero(part, at + 3), byte_or_zero(part, at + 4)):
                 while offsets[row + 1] <= start + at:
                     row += 1
                 has_signs[row] = True

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import mi_kh_tulu
 from mi_kh_tulu.cli.display import progress, show, show_json, table
 from mi_kh_tulu.cli.verification import overlaps
+from mi_kh_tulu.drop_reasons import CROSS_LEAK
 from mi_kh_tulu.errors import InputError
 from mi_kh_tulu.release import SPLITS
 
@@ -78,7 +79,7 @@ def _show_forecast(adoption: "Adoption") -> None:
         if rows := reasons.total():
             why = ", ".join(f"{count:,} {reason}" for reason, count in reasons.most_common())
             show(f"- {name}: {rows:,} ({rows / adoption.sizes[name]['train'][0]:.1%} of train): {why}")
-    if any("cross_leak" in reasons for reasons in adoption.forecast.values()):
+    if any(CROSS_LEAK in reasons for reasons in adoption.forecast.values()):
         show("`cross_leak` rows leak another config's evaluation rows. `cross_leak = false` in the recipe keeps them.")
     if adoption.forecast:
         show("It also cleans the text of train (Unicode form, quotes, spaces), so some rows may count as edited.")

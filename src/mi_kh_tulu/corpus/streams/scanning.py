@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, unsigned
+from mi_kh_tulu.arrays import Array, byte_or_zero, kernel, unsigned
 from mi_kh_tulu.vectors import BYTES, bytes_equal, lowest_bit
 
 _STRIDE = 128
@@ -62,11 +62,6 @@ def _is_misplaced(third_last: int, second_last: int, last: int, byte: int) -> bo
 
 
 @kernel
-def _byte_or_zero(data: Array, at: int) -> int:
-    return data[at] if 0 <= at < len(data) else 0
-
-
-@kernel
 def is_utf8(data: Array) -> bool:
     """Several times faster than Arrow's check on Indic scripts."""
     is_wrong = False
@@ -75,9 +70,9 @@ def is_utf8(data: Array) -> bool:
         is_wrong |= _is_misplaced(third_last[at], second_last[at], last[at], current[at])
     for at in (0, 1, 2, len(data)):
         is_wrong |= _is_misplaced(
-            _byte_or_zero(data, at - 3),
-            _byte_or_zero(data, at - 2),
-            _byte_or_zero(data, at - 1),
-            _byte_or_zero(data, at),
+            byte_or_zero(data, at - 3),
+            byte_or_zero(data, at - 2),
+            byte_or_zero(data, at - 1),
+            byte_or_zero(data, at),
         )
     return not is_wrong

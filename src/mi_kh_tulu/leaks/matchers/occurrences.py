@@ -40,10 +40,8 @@ class Occurrences:
     def __init__(self, needles: Needles, form: str, unit: str, min_words: int) -> None:
         self._form, self._unit, self.lexicon = form, unit, needles.once(_distinct, form)
         spelled = needles.spelled[form]
-        self._alphabet, sought = (
-            spelled.texts.alphabet,
-            (spelled.word_counts >= min_words) & (spelled.texts.lengths > 0),
-        )
+        self._alphabet = spelled.texts.alphabet
+        sought = (spelled.word_counts >= min_words) & (spelled.texts.lengths > 0)
         chunks = 0 if unit == "text" else int((spelled.texts.lengths[sought] // CHUNK + 1).sum())
         self._sieve = _Sieve(empty_sieve(int(sought.sum())), empty_sieve(chunks), np.zeros(_POINT_MASK + 1, np.bool_))
         for texts in spelled.texts.pieces(sought):

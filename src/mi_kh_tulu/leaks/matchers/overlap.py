@@ -76,10 +76,8 @@ class Overlaps(NamedTuple):
         # Threads share the lists. Shrinking them takes a copy, which is made once it would have paid for itself.
         unit = _search(self, units, 0, len(self.postings) // _COPIED_IN_A_STEP + 1, words.parts, search, work)
         if unit < len(units.offsets) - 1:
-            own, work = (
-                self._replace(postings=self.postings.copy()),
-                work._replace(posting_ends=work.posting_ends.copy()),
-            )
+            own = self._replace(postings=self.postings.copy())
+            work = work._replace(posting_ends=work.posting_ends.copy())
             _search(own, units, unit, _SHRINK, words.parts, search, work)
 
 

@@ -21,10 +21,7 @@ class Runs:
         ids, offsets = needles.spelled[form].words
         counts = np.maximum(np.diff(offsets) - length + 1, 0)
         self.lexicon = Lexicon(self._spans(ids, _first_words(offsets, counts)))
-        self.members, self._sieve = (
-            Members(self.lexicon.ids, offsets_of(counts)),
-            empty_sieve(len(self.lexicon)),
-        )
+        self.members, self._sieve = Members(self.lexicon.ids, offsets_of(counts)), empty_sieve(len(self.lexicon))
         _admit_all(Members(self.vocabulary.hashes[ids], offsets), length, self._sieve)
 
     def _spans(self, ids: Array, starts: Array) -> Texts:
