@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, read_only, string_parts
 from mi_kh_tulu.corpus.streams.blocks import CR, LF, Block
-from mi_kh_tulu.corpus.streams.scanning import places_of
+from mi_kh_tulu.corpus.streams.scanning import count_of, places_of
 from mi_kh_tulu.corpus.values.leaves import Leaves, gathered
 from mi_kh_tulu.rows import MAX_LINE_BYTES
 
@@ -130,11 +130,13 @@ def _walls(ends_line: Array, doubt: Doubt | None) -> Array:
 def _unwrapped(cells: Leaves, wrapped: Array) -> Leaves:
     if not wrapped.any():
         return cells
+    starts, ends = cells.starts + wrapped, cells.ends - wrapped
+    inner = gathered(cells.data, starts[wrapped], ends[wrapped])
+    if not count_of(string_parts(inner)[0], QUOTE):
+        return replace(cells, starts=starts, ends=ends)
     import pyarrow.compute as pc
 
-    starts, ends = cells.starts.copy(), cells.ends.copy()
-    inner = pc.replace_substring(gathered(cells.data, starts[wrapped] + 1, ends[wrapped] - 1), '""', '"')
-    data, offsets = string_parts(inner)
+    data, offsets = string_parts(pc.replace_substring(inner, '""', '"'))
     starts[wrapped], ends[wrapped] = offsets[:-1] + len(cells.data), offsets[1:] + len(cells.data)
     return replace(cells, data=read_only(np.concatenate([cells.data, data]).data), starts=starts, ends=ends)
 
