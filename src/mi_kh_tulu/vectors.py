@@ -12,7 +12,8 @@ from numba.extending import intrinsic
 CHUNK = 8
 """Code points in one vector. Most words end within it, and a mask costs less than a loop of unpredictable length."""
 BYTES = 64
-WIDENED = 16
+AHEAD = 16
+"""How many items in advance a loop should `prefetch`."""
 BITS = np.arange(1 << CHUNK)[:, None] >> np.arange(CHUNK) & 1
 SET_PLACES = np.argsort(1 - BITS, kind="stable").astype(np.uint8)
 """For each mask of a chunk, a row that begins with the places of its bits."""
@@ -28,7 +29,8 @@ def _instruction(result: Any, *elements: Any) -> Callable[[Callable[..., Any]], 
     def decorate(emit: Callable[..., Any]) -> Callable[..., Any]:
         def typed(context: Any, *kinds: Any) -> Any:
             arrays = len(elements)
-            if [(kind.dtype, kind.layout) for kind in kinds[:arrays]] != [(element, "C") for element in elements]:
+            wanted = [(element or kind.dtype, "C") for element, kind in zip(elements, kinds, strict=False)]
+            if [(kind.dtype, kind.layout) for kind in kinds[:arrays]] != wanted:
                 raise TypeError(f"{emit.__name__} takes contiguous arrays of {elements}")
 
             def generate(context: Any, builder: Any, signature: Any, packed: Any) -> Any:
@@ -64,6 +66,11 @@ def _mask(builder: Any, lanes: Any) -> Any:
     return builder.zext(builder.bitcast(lanes, ir.IntType(lanes.type.count)), _WORD)
 
 
+def _within(builder: Any, values: Any, first: Any, last: Any) -> Any:
+    above = builder.sub(values, _repeated(builder, first, values.type))
+    return _mask(builder, builder.icmp_unsigned("<=", above, _repeated(builder, builder.sub(last, first), values.type)))
+
+
 def _chunk(builder: Any, points: Any, start: Any, count: Any) -> Any:
     """Reads no further than `count` code points. The other lanes are zero."""
     address = _address(builder, points, start, _CHUNK)
@@ -79,6 +86,12 @@ def chunk_sum(builder: Any, points: Any, start: Any, count: Any) -> Any:
     return _call(builder, "llvm.vector.reduce.add.v4i64", _WORD, builder.mul(low, high))
 
 
+@_instruction(types.uint64, types.uint32)
+def last_bytes(builder: Any, points: Any, start: Any, count: Any) -> Any:
+    """The last byte of each of up to `CHUNK` code points, as one number."""
+    return builder.bitcast(builder.trunc(_chunk(builder, points, start, count), ir.VectorType(_BYTE, CHUNK)), _WORD)
+
+
 @_instruction(types.int64, types.uint32, types.uint32)
 def unlike_lanes(builder: Any, first: Any, second: Any, first_start: Any, second_start: Any, count: Any) -> Any:
     chunks = _chunk(builder, first, first_start, count), _chunk(builder, second, second_start, count)
@@ -88,8 +101,7 @@ def unlike_lanes(builder: Any, first: Any, second: Any, first_start: Any, second
 @_instruction(types.int64, types.uint32)
 def points_within(builder: Any, points: Any, start: Any, count: Any, first: Any, last: Any) -> Any:
     """A bit for each of up to `CHUNK` code points that is from `first`, which is not 0, to `last`."""
-    above = builder.sub(_chunk(builder, points, start, count), _repeated(builder, first, _CHUNK))
-    return _mask(builder, builder.icmp_unsigned("<=", above, _repeated(builder, builder.sub(last, first), _CHUNK)))
+    return _within(builder, _chunk(builder, points, start, count), first, last)
 
 
 @_instruction(types.int64)
@@ -102,10 +114,10 @@ def count_bits(builder: Any, bits: Any) -> Any:
     return builder.ctpop(bits)
 
 
-@_instruction(types.none, types.uint32)
-def prefetch(builder: Any, points: Any, start: Any) -> None:
-    """Start to fetch this part of the array into the processor's cache. It may lie outside."""
-    address = _address(builder, points, start, _BYTE)
+@_instruction(types.none, None)
+def prefetch(builder: Any, values: Any, start: Any) -> None:
+    """Start to fetch this part of any array into the processor's cache. It may lie outside."""
+    address = _address(builder, values, start, _BYTE)
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _POINT(0), _POINT(3), _POINT(1))
 
 
@@ -146,15 +158,6 @@ def write_places(builder: Any, lists: Any, out: Any, row: Any, start: Any, to: A
     builder.store(places, _address(builder, out, to, _PAIRS), align=8)
 
 
-@_instruction(types.int64, types.uint8, types.uint32)
-def widen(builder: Any, data: Any, out: Any, start: Any, to: Any) -> Any:
-    """Write `WIDENED` bytes as code points, and return a bit for each that is not ASCII."""
-    narrow, wide = ir.VectorType(_BYTE, WIDENED), ir.VectorType(_POINT, WIDENED)
-    values = builder.load(_address(builder, data, start, narrow), align=1)
-    builder.store(builder.zext(values, wide), _address(builder, out, to, wide), align=4)
-    return _mask(builder, builder.icmp_signed("<", values, narrow(None)))
-
-
 @_instruction(types.uint64, types.int32)
 def bits_of(builder: Any, values: Any, start: Any, place: Any) -> Any:
     """The bit in this place of each of 64 numbers."""
@@ -165,8 +168,7 @@ def bits_of(builder: Any, values: Any, start: Any, place: Any) -> Any:
 
 
 @_instruction(types.int64, types.uint8)
-def bytes_equal(builder: Any, data: Any, start: Any, byte: Any) -> Any:
-    """A bit for each of `BYTES` bytes that is this one."""
+def bytes_within(builder: Any, data: Any, start: Any, first: Any, last: Any) -> Any:
+    """A bit for each of `BYTES` bytes that is from `first` to `last`."""
     kind = ir.VectorType(_BYTE, BYTES)
-    values = builder.load(_address(builder, data, start, kind), align=1)
-    return builder.bitcast(builder.icmp_unsigned("==", values, _repeated(builder, byte, kind)), _WORD)
+    return _within(builder, builder.load(_address(builder, data, start, kind), align=1), first, last)

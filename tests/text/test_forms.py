@@ -17,6 +17,13 @@ def form(name, *texts):
     return Forms(pa.array(texts, pa.large_string())).named(name).to_strings()
 
 
+@given(st.lists(st.text("aé\x7f\x80\u07ff\u0800क\uffff\U00010000\U0010ffff", max_size=70) | st.text("ab"), max_size=6))
+def test_any_slice_of_utf_8_is_decoded(texts):
+    stored = pa.array(["क" * 7, *texts, "é"], pa.large_string())
+    assert Texts.from_arrow(stored[1:-1]).to_strings() == texts
+    assert Texts.from_arrow(stored[1:]).to_strings() == [*texts, "é"]
+
+
 @pytest.mark.parametrize(
     ("raw", "cleaned"),
     [

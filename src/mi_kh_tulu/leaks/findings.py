@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array
+from mi_kh_tulu.arrays import Array, kernel, unsigned
 from mi_kh_tulu.log import Stretch
 from mi_kh_tulu.rows import Row
 
@@ -33,8 +33,9 @@ class Best:
 
     def floors(self, rows: Array, ranks: Array) -> Array:
         """The scores that later matches of these rows must beat to matter under these criteria."""
-        known = self.ranks.take(rows)
-        return np.where(known == ranks, self.scores.take(rows), known < ranks)
+        floors = np.empty(len(rows))
+        _find_floors(self.ranks, self.scores, rows.astype(np.int32, copy=False), ranks, floors)
+        return floors
 
     def then(self, later: "Best") -> "Best":
         """With the matches of later rows, which lose a tie."""
@@ -81,3 +82,10 @@ class Findings:
         """Enough for a later batch to skip what cannot beat these findings. Hints save time and change nothing."""
         best = replace(self.pairwise, matches={}), replace(self.sharers, matches={})
         return Findings(*best, self.holders[:0], self.lengths)
+
+
+@kernel
+def _find_floors(known_ranks: Array, scores: Array, rows: Array, ranks: Array, floors: Array) -> None:
+    for at in range(len(rows)):
+        row = unsigned(rows[at])
+        floors[at] = scores[row] if known_ranks[row] == ranks[at] else 1.0 * (known_ranks[row] < ranks[at])

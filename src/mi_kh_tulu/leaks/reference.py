@@ -61,8 +61,9 @@ class Reference(Shared):
     @computed_once
     def lengths(self) -> Array:
         """How many rows with any text have each number of tokens in their first text."""
-        keys, firsts = self.forms.key, np.flatnonzero(np.diff(self.rows, prepend=-1))
-        firsts = firsts[np.logical_or.reduceat((keys.lengths > 0) | self._is_long, firsts)]
+        keys, firsts = self.forms.key, np.flatnonzero(np.diff(self.rows, prepend=-1) > 0)
+        if not (has_text := (keys.lengths > 0) | self._is_long).all():
+            firsts = firsts[np.logical_or.reduceat(has_text, firsts)]
         # The sources are cut into words anyway. Under `published`, a first text may be a target.
         counts = self.once(Units, "key", False, None if self._sides is None else SOURCE).words.counts[firsts]
         counts[counts == 0] = keys.take(firsts[counts == 0]).token_counts
@@ -75,12 +76,14 @@ class Units:
         self.forms = reference.forms if side is None else reference.forms.only(reference.on_side(side))
         self._form, self._are_sentences = form, are_sentences
         self.texts = self.words.texts if are_sentences else self.forms.named(form)
-        self.readings = np.arange(len(reference.texts))
-        """For each unit, its reading."""
-        if are_sentences:
-            self.readings = np.repeat(self.readings, np.diff(self.forms.words(form).cut_offsets))
 
     @property
     def words(self) -> Words:
-        words = self.forms.words(self._form)
-        return words.sentences if self._are_sentences else words
+        return self.forms.folded_words.sentences if self._are_sentences else self.forms.words(self._form)
+
+    def readings(self, units: Array) -> Array:
+        return self.forms.folded_words.cut_offsets.searchsorted(units, "right") - 1 if self._are_sentences else units
+
+    def spread(self, values: Array) -> Array:
+        """For each unit, the value of its reading."""
+        return np.repeat(values, np.diff(self.forms.folded_words.cut_offsets)) if self._are_sentences else values

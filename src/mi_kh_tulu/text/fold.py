@@ -10,7 +10,7 @@ from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
 from mi_kh_tulu.text.spellings import BREAK, respell, respellings
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
 from mi_kh_tulu.text.wordmap import IDEOGRAPHS
-from mi_kh_tulu.text.words import Words
+from mi_kh_tulu.text.words import WordsInSentences
 from mi_kh_tulu.vectors import BITS, CHUNK, SET_PLACES, count_bits, lowest_bit, pick_points, write_places
 
 # The kinds of character. Those from `_SPACE` on are left out of the folded key. Below its number, a kind has three
@@ -79,7 +79,7 @@ def _learn(blocks: Array) -> None:
         _kinds = kinds
 
 
-def fold(raw: Texts) -> Words:
+def fold(raw: Texts) -> WordsInSentences:
     texts = respell(raw)
     lengths = texts.lengths
     size, asked = int(lengths.sum()), np.zeros(len(_kinds) >> _BLOCK_BITS, np.bool_)
@@ -96,7 +96,7 @@ def fold(raw: Texts) -> Words:
         else:
             break
     words = Texts(spans[0], starts[: offsets[-1]], ends[: offsets[-1]])
-    return Words(Texts(*spans), words, offsets, cuts[: cut_offsets[-1] + 1], cut_offsets)
+    return WordsInSentences(Texts(*spans), words, offsets, cuts[: cut_offsets[-1] + 1], cut_offsets)
 
 
 def are_unspaced(folded: Texts) -> Array:

@@ -11,7 +11,7 @@ from mi_kh_tulu.text.clean import clean, may_need_repair, normalise_word
 from mi_kh_tulu.text.fold import fold
 from mi_kh_tulu.text.texts import Texts
 from mi_kh_tulu.text.wordmap import WordMap, attaches
-from mi_kh_tulu.text.words import Words
+from mi_kh_tulu.text.words import Words, WordsInSentences
 
 LONGEST_COUNTED = 80
 
@@ -48,10 +48,10 @@ class Forms:
 
     @computed_once
     def key_words(self) -> Words:
-        return Words.between_spaces(self.key)
+        return Words(self.key, *self.key.tokens())
 
     @computed_once
-    def folded_words(self) -> Words:
+    def folded_words(self) -> WordsInSentences:
         return fold(self._decoded())
 
     @property

@@ -1,14 +1,13 @@
-"""Hashes of code points, eight at a time, and a bit filter for them. They only ever rule out."""
+"""Hashes of code points, eight at a time. They only ever rule out."""
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.text.texts import Parts, Texts
-from mi_kh_tulu.vectors import CHUNK, chunk_sum, unlike_lanes
+from mi_kh_tulu.vectors import CHUNK, chunk_sum, last_bytes, unlike_lanes
 
 MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
-_BITS_PER_HASH, _MORE_BITS_FOR_FEW, _FEW = 8, 32, 1 << 19
 
 
 def digests(texts: Texts) -> Array:
@@ -18,38 +17,29 @@ def digests(texts: Texts) -> Array:
 
 
 def glimpses(texts: Texts) -> Array:
-    """Quick hashes of words, by their length and five of their code points. No word may be empty."""
+    """Quick hashes of words, by their length, their first chunk and their last code point. No word may be empty."""
     result = scratch(len(texts), np.uint32)
     _glimpse_each(texts.parts, result)
     return result
 
 
-def empty_sieve(hashes: int) -> Array:
-    """Room for this many hashes. A few strangers in a hundred get through a large sieve, and far fewer a small one."""
-    bits = hashes * _BITS_PER_HASH + min(hashes, _FEW) * _MORE_BITS_FOR_FEW
-    return np.zeros(1 << max(bits // 64, 64).bit_length(), np.uint64)
-
-
 @kernel
-def _bits(state: np.uint64) -> np.uint64:
-    return unsigned(1) << (state >> unsigned(58)) | unsigned(1) << (state >> unsigned(52) & unsigned(63))
-
-
-@kernel
-def admit(sieve: Array, state: np.uint64) -> None:
-    sieve[state >> unsigned(28) & unsigned(len(sieve) - 1)] |= _bits(state)
-
-
-@kernel
-def passes(sieve: Array, state: np.uint64) -> bool:
-    return not ~sieve[state >> unsigned(28) & unsigned(len(sieve) - 1)] & _bits(state)
+def upper_half(state: np.uint64) -> np.uint32:
+    """The bits of a hash that depend on all the others."""
+    return np.uint32(state >> _HALF)
 
 
 @kernel
 def mixed(state: np.uint64, points: Array, start: int, count: int) -> np.uint64:
     """The hash `state` with up to `CHUNK` more code points."""
-    state += chunk_sum(points, start, count)
-    return unsigned((state ^ state >> _HALF) * MIX)
+    return unsigned(((state ^ state >> _HALF) + chunk_sum(points, start, count)) * MIX)
+
+
+@kernel
+def glimpse(points: Array, start: int, count: int, more: int) -> np.uint32:
+    """A quick hash of up to `CHUNK` code points and a number. Last bytes tell the letters of a script apart."""
+    letters = last_bytes(points, start, count)
+    return upper_half(unsigned((letters ^ letters >> _HALF) + unsigned(more)) * MIX)
 
 
 @kernel
@@ -84,8 +74,5 @@ def _digest_each(texts: Parts, result: Array) -> None:
 def _glimpse_each(texts: Parts, result: Array) -> None:
     points, starts, ends = texts
     for row in range(len(starts)):
-        first, last = starts[row], ends[row] - 1
-        state, step = last - first, last > first
-        for at in (first, first + step, first + last >> 1, last - step, last):
-            state = (state << 9) + points[unsigned(at)]
-        result[row] = unsigned(state) * MIX >> _HALF
+        length = ends[row] - starts[row]
+        result[row] = glimpse(points, starts[row], length, (length << 24) + (points[unsigned(ends[row] - 1)] << 8))

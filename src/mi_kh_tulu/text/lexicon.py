@@ -5,7 +5,7 @@ import numpy as np
 from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
 from mi_kh_tulu.text.hashing import digest, same
 from mi_kh_tulu.text.texts import Parts, Texts
-from mi_kh_tulu.vectors import prefetch
+from mi_kh_tulu.vectors import AHEAD, prefetch
 
 ABSENT = -1
 _FIRST_ROOM = 1 << 10
@@ -117,6 +117,7 @@ def _insert(
 def _find(texts: Parts, slots: Array, entries: Parts, ids: Array) -> None:
     (points, starts, ends), mask = texts, _number_mask(slots)
     for row in range(len(starts)):  # Hashing apart from the search, whose branches would hold it up.
+        prefetch(points, starts[unsigned(min(row + AHEAD, len(starts) - 1))])
         ids[row] = tag = digest(points, starts[row], ends[row]) >> _HALF
         prefetch(slots, tag * unsigned(len(slots)) >> _HALF)
     for row in range(len(starts)):

@@ -9,7 +9,16 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, signed, string_parts, unsigned
 from mi_kh_tulu.caching import computed_once
-from mi_kh_tulu.vectors import CHUNK, SET_PLACES, WIDENED, count_bits, lowest_bit, points_within, widen, write_places
+from mi_kh_tulu.vectors import (
+    BYTES,
+    CHUNK,
+    SET_PLACES,
+    bytes_within,
+    count_bits,
+    pick_points,
+    points_within,
+    write_places,
+)
 
 SPACE = 0x20
 _SPARE = 8
@@ -29,8 +38,8 @@ class Texts:
         """Decode a large string array, which must be valid UTF-8 without nulls."""
         data, offsets = string_parts(strings)
         size = int(offsets[-1] - offsets[0])
-        points = scratch(size + size // _SPARE + WIDENED, np.uint32)
-        _decode(data, offsets, points)
+        points = scratch(size + size // _SPARE + 2 * BYTES, np.uint32)
+        _decode(data, offsets, SET_PLACES, np.zeros(2 * BYTES, np.uint8), np.empty(BYTES, np.uint32), points)
         return cls(points[: offsets[-1] + size // _SPARE], offsets[:-1], offsets[1:])
 
     @classmethod
@@ -54,7 +63,7 @@ class Texts:
     def parts(self) -> tuple[Array, Array, Array]:
         return self.points, self.starts, self.ends
 
-    @property
+    @computed_once
     def lengths(self) -> Array:
         return self.ends - self.starts
 
@@ -112,33 +121,39 @@ Parts = tuple[Array, Array, Array]
 
 
 @kernel
-def _decode(data: Array, offsets: Array, points: Array) -> None:
+def _point(data: Array, at: int) -> int:
+    """The code point that begins at this byte, if any does. Without branches, so that a loop of it is vectorised."""
+    first = signed(data[at])
+    two = first << 6 | data[at + 1] & 63
+    three = two << 6 | data[at + 2] & 63
+    four = three << 6 | data[at + 3] & 63
+    short, long = first if first < 0x80 else two & 0x7FF, three & 0xFFFF if first < 0xF0 else four & 0x1FFFFF
+    return int(short if first < 0xE0 else long)
+
+
+@kernel
+def _decode(data: Array, offsets: Array, places: Array, padded: Array, block: Array, points: Array) -> None:
     """Turn byte offsets into code point offsets, in place."""
-    written, at = 0, offsets[0]
-    offsets[0] = 0
-    for row in range(1, len(offsets)):
-        end = offsets[row]
-        while at < end:
-            point, size = signed(data[unsigned(at)]), 1
-            if point < 0x80 and at + WIDENED <= len(data):
-                others = widen(data, points, at, written)
-                if not others and at + WIDENED <= end:  # The next step need not wait for this one.
-                    at, written = at + WIDENED, written + WIDENED
-                    continue
-                size = min(lowest_bit(others | 1 << WIDENED), end - at)
-                at, written = at + size, written + size
-                continue
-            if point >= 0xF0:
-                point, size = (point & 7) << 6 | data[at + 1] & 63, 4
-                point = point << 12 | (data[at + 2] & 63) << 6 | data[at + 3] & 63
-            elif point >= 0xE0:
-                point, size = (point & 15) << 12 | (data[unsigned(at + 1)] & 63) << 6, 3
-                point |= data[unsigned(at + 2)] & 63
-            elif point >= 0x80:
-                point, size = (point & 31) << 6 | data[unsigned(at + 1)] & 63, 2
-            points[unsigned(written)] = point
-            at, written = at + size, written + 1
-        offsets[row] = written
+    written = row = 0
+    for start in range(offsets[0], offsets[-1] + 1, BYTES):
+        part = data[start:]
+        if len(part) < len(padded):
+            for at in range(len(part)):
+                padded[at] = part[at]
+            part = padded
+        firsts = ~bytes_within(part, 0, 0x80, 0xBF)
+        while row < len(offsets) and offsets[row] < start + BYTES:
+            offsets[row], row = written + count_bits(firsts & (1 << offsets[row] - start) - 1), row + 1
+        if bytes_within(part, 0, 0x80, 0xFF):
+            for at in range(BYTES):
+                block[at] = _point(part, at)
+            for at in range(0, BYTES, CHUNK):
+                pick_points(places, block, points, firsts >> at & 0xFF, at, written)
+                written += count_bits(firsts >> at & 0xFF)
+        else:
+            for at in range(BYTES):
+                points[unsigned(written + at)] = part[at]
+            written += BYTES
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, byte_or_zero, kernel, unsigned
-from mi_kh_tulu.vectors import BYTES, bytes_equal, lowest_bit
+from mi_kh_tulu.vectors import BYTES, bytes_within, lowest_bit
 
 _STRIDE = 128
 
@@ -37,7 +37,7 @@ def _find(data: Array, byte: np.uint8, other: np.uint8, places: Array) -> None:
     """`places` has room for one too many."""
     count, whole = 0, len(data) - len(data) % BYTES
     for start in range(0, whole, BYTES):
-        found = bytes_equal(data, start, byte) | bytes_equal(data, start, other)
+        found = bytes_within(data, start, byte, byte) | bytes_within(data, start, other, other)
         while found:
             places[unsigned(count)], found, count = start + lowest_bit(found), found & found - 1, count + 1
     for at in range(whole, len(data)):

@@ -73,8 +73,8 @@ class Search(NamedTuple):
     @classmethod
     def of(cls, goal: Goal, reference: Reference, units: Units) -> Self:
         for_reference, groups = not len(goal.floors), reference.batch.groups
-        scores = goal.settled[units.readings].astype(float) if for_reference else goal.floors.copy()
-        groups = goal.own if groups is None or not len(goal.own) else groups[reference.rows[units.readings]]
+        scores = units.spread(goal.settled).astype(float) if for_reference else goal.floors.copy()
+        groups = goal.own if groups is None or not len(goal.own) else units.spread(groups[reference.rows])
         return cls(scores, np.full(len(scores), NOBODY), goal.own, groups, for_reference)
 
     def found(self) -> tuple[Array, Array, Array]:
@@ -86,7 +86,7 @@ class Search(NamedTuple):
 
     def hits(self, units: Units) -> Hits:
         needles, found, scores = self.found()
-        return Hits.at(needles, scores, units.readings[found], units.texts.starts[found], units.texts.ends[found])
+        return Hits.at(needles, scores, units.readings(found), units.texts.starts[found], units.texts.ends[found])
 
 
 @kernel

@@ -47,7 +47,7 @@ class EditedMatcher(Matcher):
         _search(self._index, *self._runs.find(reference, units), words.words.parts, words.offsets, search, spans)
         needles, found, scores = search.found()
         first, last = spans[found if search.for_reference else needles].T
-        return Hits.at(needles, scores, units.readings[found], words.words.starts[first], words.words.ends[last])
+        return Hits.at(needles, scores, units.readings(found), words.words.starts[first], words.words.ends[last])
 
 
 @kernel

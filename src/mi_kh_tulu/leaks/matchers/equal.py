@@ -7,19 +7,25 @@ import numpy as np
 from mi_kh_tulu.arrays import Array
 from mi_kh_tulu.leaks.criteria import SOURCE, TARGET, Criterion
 from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher
-from mi_kh_tulu.leaks.matchers.occurrences import Occurrences
+from mi_kh_tulu.leaks.matchers.occurrences import Occurrences, RunsOfUnits, WholeTexts
 from mi_kh_tulu.leaks.needles import Needles, Owners
 from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.text import ABSENT
+
+
+def _search_for(needles: Needles, criterion: Criterion) -> Occurrences:
+    """Few places begin a text or a sentence, so one search for all needles serves every criterion there."""
+    if criterion.unit == "text":
+        return needles.once(WholeTexts, criterion.form)
+    min_words = criterion.min_words if criterion.unit == "word" else 0
+    return needles.once(RunsOfUnits, criterion.unit, min_words)
 
 
 class SidedOccurrences:
     """Occurrences with a number for each side, since under `published` a side meets only its own column."""
 
     def __init__(self, needles: Needles, criterion: Criterion) -> None:
-        # Few places begin a text or a sentence, so one search for all needles serves every criterion there.
-        min_words = criterion.min_words if criterion.unit == "word" else 0
-        self._occurrences = needles.once(Occurrences, criterion.form, criterion.unit, min_words)
+        self._occurrences = _search_for(needles, criterion)
         self.count = 2 * len(self._occurrences.lexicon)
 
     def ids(self, needles: Needles, wanted: Array) -> Array:

@@ -6,12 +6,12 @@ import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
 from mi_kh_tulu.text import Parts, Texts
-from mi_kh_tulu.vectors import prefetch
+from mi_kh_tulu.vectors import AHEAD, prefetch
 
 FEATURES = 1 << 16
 FILLER = FEATURES - 1
 STEP = 8
-_AHEAD, _POINTS_IN_A_LINE = 6, 16
+_POINTS_IN_A_LINE = 16
 _CHARACTERS = 256
 """The last byte of a code point tells the letters of a script apart."""
 _FIRSTS = np.arange(_CHARACTERS, dtype=np.uint16) * 251  # An odd stride keeps them apart in the processor's cache.
@@ -75,7 +75,7 @@ def _packed(points: Array, start: int, count: int, nexts: Array) -> np.uint64:
 def _list_features(points: Array, order: Sorted, firsts: Array, nexts: Array, fours: Array, offsets: Array) -> None:
     _, starts, lengths = order
     for place in range(len(starts)):
-        start, length, ahead = starts[place], lengths[place], unsigned(min(place + _AHEAD, len(starts) - 1))
+        start, length, ahead = starts[place], lengths[place], unsigned(min(place + AHEAD, len(starts) - 1))
         for line in range(0, length + _POINTS_IN_A_LINE, _POINTS_IN_A_LINE):  # The texts lie all over the memory.
             prefetch(points, starts[ahead] + line)
         for last_byte in range(_CHARACTERS):

@@ -19,6 +19,7 @@ from mi_kh_tulu.leaks.spelled import Members
 from mi_kh_tulu.vectors import count_bits
 
 _MARKS_PER_LIST, _BUCKETS_PER_LIST = 12, 2
+_MANY = 254
 _AT_ONCE = 4
 """Most lists are no longer. Reading on into the next does no harm."""
 
@@ -26,7 +27,8 @@ _AT_ONCE = 4
 class _Screen(NamedTuple):
     """The lists of `Overlaps`, by a few bits of each word's hash."""
 
-    is_listed: Array
+    least_words: Array
+    """For each list, the fewest words with which a unit could match one of its needles, up to `_MANY`."""
     offsets: Array
     signatures: Array
     """Of the listed needles."""
@@ -36,21 +38,16 @@ class _Screen(NamedTuple):
 
     @classmethod
     def of(cls, overlaps: Overlaps, hashes: Array, signatures: Array) -> Self:
-        (numerator, denominator, *_), sizes = overlaps.measure, np.diff(overlaps.members.offsets)
+        (numerator, denominator, *_), needles = overlaps.measure, overlaps.postings[:, 0]
         counts = np.diff(overlaps.posting_offsets)[1:]
-        listed = hashes[counts > 0]
-        is_listed = np.zeros(1 << (_MARKS_PER_LIST * len(listed)).bit_length(), np.bool_)
-        is_listed[listed & len(is_listed) - 1] = True
-        size = 1 << (_BUCKETS_PER_LIST * len(listed)).bit_length()
-        order, offsets = grouped(np.repeat(hashes & size - 1, counts), size)
-        fewest = -(-int(sizes[sizes > 0].min(initial=1 << 32)) * numerator // denominator)
-        return cls(
-            is_listed,
-            offsets,
-            np.pad(signatures[overlaps.postings[order, 0]], (0, _AT_ONCE)),
-            (numerator, denominator),
-            fewest,
-        )
+        lists, listed = int(np.count_nonzero(counts)), np.repeat(hashes, counts)
+        asked = np.minimum(-(-np.diff(overlaps.members.offsets) * numerator // denominator), _MANY).astype(np.uint8)
+        least_words = np.full(1 << (_MARKS_PER_LIST * lists).bit_length(), _MANY + 1, np.uint8)
+        np.minimum.at(least_words, listed & len(least_words) - 1, asked[needles])
+        size = 1 << (_BUCKETS_PER_LIST * lists).bit_length()
+        order, offsets = grouped(listed & size - 1, size)
+        signatures = np.pad(signatures[needles[order]], (0, _AT_ONCE))
+        return cls(least_words, offsets, signatures, (numerator, denominator), int(least_words.min()))
 
 
 class JaccardMatcher(Matcher):
@@ -96,15 +93,16 @@ def _sign(members: Members, hashes: Array, signatures: Array) -> None:
 @kernel
 def _screen(hashes: Members, screen: _Screen, units: Array, listed: Array, may_match: Array) -> None:
     """Fills in `units`, as `Signatures` has them. Two flat loops take few branches."""
-    (is_listed, offsets, signatures, (numerator, denominator), fewest), lists = screen, 0
+    (least_words, offsets, signatures, (numerator, denominator), fewest), lists = screen, 0
     spare = (min(denominator - numerator, 64 * numerator) << 24) // numerator + 1  # A fraction, rounded up.
     for unit in range(len(units)):
         signature, first, end = 0, hashes.offsets[unit], hashes.offsets[unit + 1]
-        for at in range(first, end if end - first >= fewest else 0):
+        words = min(end - first, _MANY)
+        for at in range(first, end if words >= fewest else 0):
             word_hash = hashes.ids[unsigned(at)]
             signature |= _bit(word_hash)
             listed[unsigned(lists)] = unit << 32 | word_hash
-            lists += is_listed[unsigned(word_hash & len(is_listed) - 1)]
+            lists += least_words[unsigned(word_hash & len(least_words) - 1)] <= words
         units[unit, 0], units[unit, 1] = signature, (end - first) * spare >> 24
     for word in listed[:lists]:
         owner, bucket = unsigned(word >> 32), unsigned(word & len(offsets) - 2)

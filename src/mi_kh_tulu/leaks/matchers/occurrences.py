@@ -1,10 +1,6 @@
-"""Where needles lie in the reference, from the start of one unit to the end of the same or a later one.
+"""Where needles lie in the reference, from the start of one unit to the end of the same or a later one."""
 
-A sieve holds the hash of every needle, and of each of its beginnings that is a whole number of chunks. From each
-unit's start, the search goes on chunk by chunk for as long as the sieve lets it, which is rarely past the first.
-A whole text can begin and end in one place only, so its two ends are enough to rule it out.
-"""
-
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +9,78 @@ from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.leaks.matchers.base import Hits
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
-from mi_kh_tulu.text import ABSENT, MIX, Lexicon, Parts, Texts, admit, empty_sieve, mixed, passes
-from mi_kh_tulu.vectors import CHUNK, prefetch
+from mi_kh_tulu.text import (
+    ABSENT,
+    MIX,
+    Lexicon,
+    Parts,
+    Texts,
+    admit,
+    admit_all,
+    empty_sieve,
+    glimpse,
+    mixed,
+    passes,
+    passing,
+    upper_half,
+)
+from mi_kh_tulu.vectors import AHEAD, CHUNK, prefetch
 
 _POINT_MASK = 0xFFFF
-_AHEAD = 8
+_SHORT = np.uint32(0)
+"""Stands for the first chunk of any needle that is too short to have one."""
 _WHOLE = np.uint64(0x5851F42D4C957F2D)
 """The first state of a needle's last chunk differs by this, so that a mere beginning does not pass for a needle."""
+_ENDING = np.uint32(0x3FF)
+"""Changes the hash of a beginning, to say that a needle ends less than a chunk after it."""
+
+
+def _distinct(needles: Needles, form: str) -> Lexicon:
+    return Lexicon(needles.spelled[form].texts.records)
+
+
+class Occurrences(ABC):
+    """Needles with an equal form share a number."""
+
+    def __init__(self, needles: Needles, form: str) -> None:
+        self._form, self.lexicon = form, needles.once(_distinct, form)
+        self._alphabet = needles.spelled[form].texts.alphabet
+
+    @abstractmethod
+    def _candidates(self, reference: Reference) -> tuple[Array, Texts]:
+        """Readings, and beside each a span of it that may be a needle."""
+
+    def find(self, reference: Reference) -> Hits:
+        """In order of reading and start."""
+        return reference.once(self._find)
+
+    def _find(self, reference: Reference) -> Hits:
+        readings, spans = self._candidates(reference)
+        ids = self.lexicon.find(self._alphabet.records(spans)).astype(np.int64)
+        real = np.flatnonzero(ids != ABSENT)
+        return Hits.at(ids[real], np.ones(len(real)), readings[real], spans.starts[real], spans.ends[real])
+
+
+class WholeTexts(Occurrences):
+    """A whole text can begin and end in one place only, so its two ends are enough to rule it out."""
+
+    def __init__(self, needles: Needles, form: str) -> None:
+        super().__init__(needles, form)
+        packed = needles.spelled[form].texts
+        self._sieve = empty_sieve(len(packed))
+        for texts in packed.pieces(packed.lengths > 0):
+            admit_all(self._sieve, _hashes_of_ends(texts))
+
+    def _candidates(self, reference: Reference) -> tuple[Array, Texts]:
+        texts = reference.forms.named(self._form)
+        readings = passing(self._sieve, _hashes_of_ends(texts))
+        return readings, texts.take(readings)
+
+
+def _hashes_of_ends(texts: Texts) -> Array:
+    hashes = scratch(len(texts), np.uint32)
+    _hash_ends(texts.parts, hashes)
+    return hashes
 
 
 class _Sieve(NamedTuple):
@@ -30,125 +91,110 @@ class _Sieve(NamedTuple):
     """Marks the first code point of each needle that is shorter than a chunk."""
 
 
-def _distinct(needles: Needles, form: str) -> Lexicon:
-    return Lexicon(needles.spelled[form].texts.records)
+class RunsOfUnits(Occurrences):
+    """Seeks the needles that have at least `min_words` words, as runs of folded words or sentences.
 
+    A sieve holds the hash of every needle, and of each of its beginnings that is a whole number of chunks. From each
+    unit's start, the search goes on chunk by chunk for as long as the sieve lets it, which is rarely past the first.
+    """
 
-class Occurrences:
-    """Seeks the needles that have at least `min_words` words. Needles with an equal form share a number."""
-
-    def __init__(self, needles: Needles, form: str, unit: str, min_words: int) -> None:
-        self._form, self._unit, self.lexicon = form, unit, needles.once(_distinct, form)
-        spelled = needles.spelled[form]
-        self._alphabet = spelled.texts.alphabet
+    def __init__(self, needles: Needles, unit: str, min_words: int) -> None:
+        super().__init__(needles, "folded")
+        spelled = needles.spelled[self._form]
         sought = (spelled.word_counts >= min_words) & (spelled.texts.lengths > 0)
-        chunks = 0 if unit == "text" else int((spelled.texts.lengths[sought] // CHUNK + 1).sum())
-        self._sieve = _Sieve(empty_sieve(int(sought.sum())), empty_sieve(chunks), np.zeros(_POINT_MASK + 1, np.bool_))
+        lengths, short_starts = spelled.texts.lengths[sought], np.zeros(_POINT_MASK + 1, np.bool_)
+        self._unit = unit
+        self._sieve = _Sieve(empty_sieve(len(lengths)), empty_sieve(int((lengths // CHUNK + 2).sum())), short_starts)
         for texts in spelled.texts.pieces(sought):
-            (_admit_ends if unit == "text" else _admit_all)(texts.parts, self._sieve)
+            _admit_beginnings(texts.parts, self._sieve)
 
-    def find(self, reference: Reference) -> Hits:
-        """In order of reading and start."""
-        return reference.once(self._find)
-
-    def _find(self, reference: Reference) -> Hits:
-        readings, spans = self._whole_texts(reference) if self._unit == "text" else self._runs_of_units(reference)
-        ids = self.lexicon.find(self._alphabet.records(spans)).astype(np.int64)
-        real = np.flatnonzero(ids != ABSENT)
-        return Hits.at(ids[real], np.ones(len(real)), readings[real], spans.starts[real], spans.ends[real])
-
-    def _whole_texts(self, reference: Reference) -> tuple[Array, Texts]:
-        texts = reference.forms.named(self._form)
-        readings = scratch(len(texts) + 1, np.int64)
-        readings = readings[: _list_wholes(texts.parts, self._sieve, readings)]
-        return readings, texts.take(readings)
-
-    def _runs_of_units(self, reference: Reference) -> tuple[Array, Texts]:
-        words = reference.forms.words(self._form)
+    def _candidates(self, reference: Reference) -> tuple[Array, Texts]:
+        words = reference.forms.folded_words
         units, offsets = (
             (words.words, words.offsets) if self._unit == "word" else (words.sentences.texts, words.cut_offsets)
         )
-        firsts, room = scratch(len(units) + 1, np.int64), len(offsets)
-        firsts = firsts[: _list_firsts(units.parts, self._sieve, firsts)]
+        hashes = scratch(len(units), np.uint32)
+        _hash_first_chunks(units.parts, self._sieve.short_starts, hashes)
+        firsts, room = passing(self._sieve.firsts, hashes), len(offsets)
+        firsts = firsts[: _keep_promising(units.parts, hashes, self._sieve.others, firsts)]
         while True:
             readings, starts, ends = found = scratch(room, np.int64), scratch(room, np.int64), scratch(room, np.int64)
-            if (count := _follow(units.parts, offsets, firsts, self._sieve, found)) <= room:
+            if (count := _follow(units.parts, offsets, firsts, self._sieve.others, found)) <= room:
                 return readings[:count], Texts(units.points, starts[:count], ends[:count])
             room = count
 
 
 @kernel
-def _of_ends(points: Array, start: int, end: int) -> np.uint64:
-    count = min(end - start, CHUNK)
-    return mixed(mixed(unsigned(end - start), points, start, count), points, end - count, count)
-
-
-@kernel
-def _admit_ends(needles: Parts, sieve: _Sieve) -> None:
-    points, starts, ends = needles
-    for needle in range(len(starts)):
-        admit(sieve.firsts, _of_ends(points, starts[needle], ends[needle]))
-
-
-@kernel
-def _list_wholes(texts: Parts, sieve: _Sieve, listed: Array) -> int:
-    (points, starts, ends), count = texts, 0
+def _hash_ends(texts: Parts, hashes: Array) -> None:
+    points, starts, ends = texts
     for text in range(len(starts)):
-        ahead, listed[unsigned(count)] = unsigned(min(text + _AHEAD, len(starts) - 1)), text
+        start, end, ahead = starts[text], ends[text], unsigned(min(text + AHEAD, len(starts) - 1))
         prefetch(points, starts[ahead])
         prefetch(points, ends[ahead] - CHUNK)
-        count += passes(sieve.firsts, _of_ends(points, starts[text], ends[text]))
-    return count
+        count = min(end - start, CHUNK)
+        hashes[text] = upper_half(mixed(mixed(unsigned(end - start), points, start, count), points, end - count, count))
 
 
 @kernel
-def _admit_all(needles: Parts, sieve: _Sieve) -> None:
+def _admit_beginnings(needles: Parts, sieve: _Sieve) -> None:
     points, starts, ends = needles
     for needle in range(len(starts)):
-        at, state = starts[needle], MIX
+        at, state, is_short = starts[needle], MIX, ends[needle] - starts[needle] < CHUNK
+        admit(sieve.firsts, _SHORT if is_short else glimpse(points, at, CHUNK, 0))
+        sieve.short_starts[points[at] & _POINT_MASK] |= is_short
         while ends[needle] - at >= CHUNK:
-            state = mixed(state, points, at, CHUNK)
-            admit(sieve.firsts if at == starts[needle] else sieve.others, state)
-            at += CHUNK
-        if ends[needle] > starts[needle]:
-            admit(sieve.others, mixed(state ^ _WHOLE, points, at, ends[needle] - at))
-            sieve.short_starts[points[starts[needle]] & _POINT_MASK] |= at == starts[needle]
+            at, state = at + CHUNK, mixed(state, points, at, CHUNK)
+            admit(sieve.others, upper_half(state))
+        admit(sieve.others, np.uint32(upper_half(state) ^ _ENDING))
+        admit(sieve.others, upper_half(mixed(state ^ _WHOLE, points, at, ends[needle] - at)))
 
 
 @kernel
-def _list_firsts(units: Parts, sieve: _Sieve, firsts: Array) -> int:
-    """The units that a needle may begin with, listed without a branch."""
-    (points, starts, ends), count, chunk = units, 0, min(CHUNK, len(units[0]))
+def _hash_first_chunks(units: Parts, short_starts: Array, hashes: Array) -> None:
+    """A chunk runs on past the end of its unit, but not past that of the points."""
+    points, starts, ends = units
     for unit in range(len(starts)):
-        start, firsts[unsigned(count)] = starts[unit], unit
-        may_be_short = sieve.short_starts[points[unsigned(start)] & _POINT_MASK] & (ends[unit] - start < CHUNK)
-        count += may_be_short | passes(sieve.firsts, mixed(MIX, points, min(start, len(points) - chunk), chunk))
+        start = starts[unit]
+        hashes[unit] = glimpse(points, start, CHUNK, 0) if start + CHUNK <= len(points) else _SHORT
+        if short_starts[points[unsigned(start)] & _POINT_MASK] and ends[unit] - start < CHUNK:
+            hashes[unit] = _SHORT
+
+
+@kernel
+def _keep_promising(units: Parts, hashes: Array, sieve: Array, firsts: Array) -> int:
+    """Those that `_follow` would take past their second chunk. With no branch, the waits for memory overlap."""
+    (points, starts, _), count = units, 0
+    for place in range(len(firsts)):
+        prefetch(starts, firsts[min(place + 2 * AHEAD, len(firsts) - 1)])
+        prefetch(points, starts[unsigned(firsts[min(place + AHEAD, len(firsts) - 1)])] + CHUNK)
+        firsts[unsigned(count)] = first = firsts[place]
+        start, left = starts[unsigned(first)], len(points) - starts[unsigned(first)]
+        one = mixed(MIX, points, start, left)
+        two = mixed(one, points, start + CHUNK, left - CHUNK)
+        may_end = (hashes[unsigned(first)] == _SHORT) | passes(sieve, np.uint32(upper_half(one) ^ _ENDING))
+        count += may_end | passes(sieve, upper_half(two))
     return count
 
 
 @kernel
-def _follow(units: Parts, offsets: Array, firsts: Array, sieve: _Sieve, found: Parts) -> int:
+def _follow(units: Parts, offsets: Array, firsts: Array, sieve: Array, found: Parts) -> int:
     """List the spans that get through, as far as there is room, and return how many there are."""
     (points, starts, ends), count, reading = units, 0, 0
-    for place in range(len(firsts)):
-        first, ahead = firsts[place], unsigned(firsts[min(place + _AHEAD, len(firsts) - 1)])
-        prefetch(points, starts[ahead])
-        while offsets[unsigned(reading + 1)] <= first:
-            reading += 1
-        at, last, stop, state = starts[unsigned(first)], first, offsets[unsigned(reading + 1)], MIX
-        limit, beginnings = ends[unsigned(stop - 1)], sieve.firsts
+    for first in firsts:
+        at, last, state = starts[unsigned(first)], first, MIX
         while True:
-            while last < stop and ends[unsigned(last)] < at + CHUNK:
-                rest = ends[unsigned(last)] - at
-                if rest >= 0 and passes(sieve.others, mixed(state ^ _WHOLE, points, at, rest)):
-                    if count < len(found[0]):
-                        found[0][count], found[1][count], found[2][count] = reading, starts[first], at + rest
-                    count += 1
-                last += 1
-            if at + CHUNK > limit:
+            if passes(sieve, np.uint32(upper_half(state) ^ _ENDING)):
+                while offsets[unsigned(reading + 1)] <= first:
+                    reading += 1
+                while last < offsets[unsigned(reading + 1)] and ends[unsigned(last)] < at + CHUNK:
+                    rest, last = ends[unsigned(last)] - at, last + 1
+                    if rest >= 0 and passes(sieve, upper_half(mixed(state ^ _WHOLE, points, at, rest))):
+                        if count < len(found[0]):
+                            found[0][count], found[1][count], found[2][count] = reading, starts[first], at + rest
+                        count += 1
+            if at + CHUNK > len(points):
                 break
             at, state = at + CHUNK, mixed(state, points, at, CHUNK)
-            if not passes(beginnings, state):
+            if not passes(sieve, upper_half(state)):
                 break
-            beginnings = sieve.others
     return count

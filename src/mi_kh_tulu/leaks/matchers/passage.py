@@ -31,7 +31,7 @@ class PassageMatcher(Matcher):
         spans, marks = np.zeros((len(found), 2), np.int64), np.zeros(len(self._runs.lexicon) + 1, np.bool_)
         _densest(needles, found, self._runs.members, held, first_words, marks, spans)
         starts, ends = words.starts[spans[:, 0]], words.ends[spans[:, 1] + self._runs.length - 1]
-        return Hits.at(needles, scores, units.readings[found], starts, ends)
+        return Hits.at(needles, scores, units.readings(found), starts, ends)
 
 
 @kernel

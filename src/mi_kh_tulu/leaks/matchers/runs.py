@@ -2,15 +2,17 @@
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, offsets_of, ranges, scratch, unsigned
+from mi_kh_tulu.arrays import Array, kernel, offsets_of, scratch, unsigned
 from mi_kh_tulu.leaks.matchers.vocabulary import Vocabulary
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference, Units
 from mi_kh_tulu.leaks.spelled import Members
-from mi_kh_tulu.text import MIX, Lexicon, Texts, admit, empty_sieve, passes
+from mi_kh_tulu.text import Lexicon, Parts, Texts, admit_all, empty_sieve, passing
+from mi_kh_tulu.vectors import AHEAD, prefetch
 
 SHORT_RUN = 4
 """For matchers that could use any short run. This length shares its work with passages."""
+_ODD = np.uint32(0x9E3779B1)
 
 
 class Runs:
@@ -22,10 +24,16 @@ class Runs:
         counts = np.maximum(np.diff(offsets) - length + 1, 0)
         self.lexicon = Lexicon(self._spans(ids, _first_words(offsets, counts)))
         self.members, self._sieve = Members(self.lexicon.ids, offsets_of(counts)), empty_sieve(len(self.lexicon))
-        _admit_all(Members(self.vocabulary.hashes[ids], offsets), length, self._sieve)
+        admit_all(self._sieve, self._hashed(self.vocabulary.hashes[ids])[self.lexicon.entries.starts])
 
     def _spans(self, ids: Array, starts: Array) -> Texts:
         return Texts(ids.view(np.uint32), starts, starts + self.length)
+
+    def _hashed(self, words: Array) -> Array:
+        """From the hashes of words, that of the run which begins with each, even if it goes on into the next text."""
+        runs = scratch(max(len(words) - self.length + 1, 0), np.uint32)
+        _hash_runs(words, self.length, runs)
+        return runs
 
     def find(self, reference: Reference, units: Units) -> tuple[Members, Array]:
         """The runs that the units may share with a needle, and the first word of each."""
@@ -33,13 +41,13 @@ class Runs:
 
     def _find(self, reference: Reference, units: Units) -> tuple[Members, Array]:
         hashes = self.vocabulary.hashes_in(reference, units)
-        starts, offsets = scratch(len(hashes.ids) + 1, np.int64), np.zeros(len(hashes.offsets), np.int64)
-        _sift(hashes, self.length, self._sieve, starts, offsets)
-        starts = starts[: offsets[-1]]
-        # Only the words of these runs are looked up, once each.
-        new = np.minimum(np.diff(starts, prepend=-self.length), self.length)
-        ids = self.vocabulary.lexicon.find(units.words.words.take(ranges(starts + self.length - new, new)))
-        return Members(self.lexicon.find(self._spans(ids, np.cumsum(new) - self.length)), offsets), starts
+        starts, offsets = passing(self._sieve, self._hashed(hashes.ids)), np.zeros_like(hashes.offsets)
+        _keep_within_units(starts, self.length, hashes.offsets, offsets)
+        starts, words = starts[: offsets[-1]], units.words.words
+        spans, places = scratch(2 * self.length * len(starts), np.int64).reshape(2, -1), scratch(len(starts), np.int64)
+        count = _list_words(starts, self.length, words.parts, spans, places)
+        ids = self.vocabulary.lexicon.find(Texts(words.points, *spans[:, :count]))
+        return Members(self.lexicon.find(self._spans(ids, places)), offsets), starts
 
     def spell(self, runs: Array) -> list[str]:
         word_ids = self.lexicon.entries.points[self.lexicon.entries.starts[runs, None] + np.arange(self.length)]
@@ -55,30 +63,35 @@ def _first_words(offsets: Array, counts: Array) -> Array:
 
 
 @kernel
-def _rolled(state: np.uint64, word: int, length: int) -> np.uint64:
-    """Each word shifts the earlier ones up, and out of the 64 bits within `length` steps."""
-    shift = unsigned((63 + length) // length)
-    return (state << shift - unsigned(1) << unsigned(1)) + unsigned(word) * MIX
+def _hash_runs(words: Array, length: int, runs: Array) -> None:
+    for place in range(length):
+        later = words[place:]
+        for at in range(len(runs)):
+            runs[at] = np.uint32(runs[at] * _ODD if place else 0) + later[at]
 
 
 @kernel
-def _admit_all(words: Members, length: int, sieve: Array) -> None:
-    for row in range(len(words.offsets) - 1):
-        state = unsigned(0)
-        for at in range(words.offsets[row], words.offsets[row + 1]):
-            state = _rolled(state, words.ids[at], length)
-            if at + 1 - length >= words.offsets[row]:
-                admit(sieve, state * MIX)
+def _keep_within_units(starts: Array, length: int, word_offsets: Array, offsets: Array) -> None:
+    count = place = 0
+    for unit in range(1, len(offsets)):
+        while place < len(starts) and starts[unsigned(place)] < word_offsets[unit]:
+            starts[unsigned(count)] = start = starts[unsigned(place)]
+            count, place = count + (start + length <= word_offsets[unit]), place + 1
+        offsets[unit] = count
 
 
 @kernel
-def _sift(words: Members, length: int, sieve: Array, starts: Array, offsets: Array) -> None:
-    """List the runs that the sieve lets through."""
-    count = 0
-    for row in range(len(offsets) - 1):
-        state, first = unsigned(0), words.offsets[row]
-        for at in range(first, words.offsets[row + 1]):
-            state = _rolled(state, words.ids[unsigned(at)], length)
-            starts[unsigned(count)] = start = at + 1 - length
-            count += (start >= first) & passes(sieve, state * MIX)
-        offsets[row + 1] = count
+def _list_words(runs: Array, length: int, words: Parts, spans: Array, places: Array) -> int:
+    """The spans of the words of these runs, once each, and where each run begins among them. Returns their number."""
+    (_, starts, ends), place, previous = words, -length, -length
+    for run in range(len(runs)):
+        first, ahead = runs[run], runs[min(run + AHEAD, len(runs) - 1)]
+        for column in starts, ends:
+            prefetch(column, ahead)
+            prefetch(column, ahead + length - 1)
+        places[run] = place = place + min(first - previous, length)
+        for word in range(length):
+            to, source = unsigned(place + word), unsigned(first + word)
+            spans[0, to], spans[1, to] = starts[source], ends[source]
+        previous = first
+    return place + length
