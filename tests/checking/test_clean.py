@@ -137,6 +137,24 @@ def test_a_workbook_is_kept_cell_for_cell_and_text_stays_text(cli):
     assert sheet["A3"].data_type == "s"
 
 
+def test_merges_links_and_hidden_rows_move_with_their_cells(cli):
+    book = openpyxl.Workbook()
+    sheet, rows = book.active, [("English", "Tulu", "No."), ROWS[1], (*ROWS[0], 1), ("A heading",), (*ROWS[2], 2)]
+    for row in [*rows, (*ROWS[3], 3), ROWS[29], ROWS[4]]:
+        sheet.append(row)
+    for cells in "C1:C2", "A4:C4", "C6:C8":
+        sheet.merge_cells(cells)
+    sheet["C5"].hyperlink = "https://example.org/2"
+    sheet.row_dimensions[2].height, sheet.row_dimensions[3].hidden = 40, True
+    book.save("a.xlsx")
+    assert cli("clean", "--train", "a.xlsx", "--test", write("test.tsv", TEST), "--out", "b.xlsx").status == 0
+    sheet = openpyxl.load_workbook("b.xlsx").active
+    assert list(sheet.values)[1:] == [rows[2], ("A heading", None, None), rows[4], (*ROWS[3], 3), (*ROWS[4], None)]
+    assert str(sheet.merged_cells) == "A3:C3 C5:C6"
+    assert [cell.coordinate for row in sheet for cell in row if cell.hyperlink] == ["C4"]
+    assert {line: (its.hidden, its.height) for line, its in sheet.row_dimensions.items()} == {2: (True, None)}
+
+
 def test_objects_come_back_as_the_same_kind():
     frame = pd.DataFrame(ROWS[:3], columns=["a", "b"], index=[7, 8, 9])
     assert clean(ROWS[:3], TEST).kept == list(KEPT)

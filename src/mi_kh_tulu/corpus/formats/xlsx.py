@@ -132,12 +132,15 @@ class Workbook(FileCorpus):
 
     def write(self, kept: Kept, outputs: Sequence[BinaryIO]) -> None:
         """Move kept rows up, with their formatting. Formulas become their values, since their rows move."""
+        from mi_kh_tulu.corpus.formats.xlsx_rows import delete_rows
+
         dropped: dict[str, set[int]] = defaultdict(set)
         for chunk, positions in self._with_headers(kept):
             dropped[chunk.stored[0]].update(np.delete(chunk.rows.lines, positions).tolist())
         book = self._open()
         for name, lines in dropped.items():
-            _delete_rows(book[name], lines)
+            if lines:
+                delete_rows(book[name], lines)
         book.save(outputs[0])
 
 
@@ -148,13 +151,3 @@ def _texts(
     texts = Leaves.of(strings_of([_as_text(cell) for row in cells for cell in row]), rows, ())
     leaves = layout.named(Leaves(texts.data, texts.starts, texts.ends, rows, columns, []), header_row)
     return text_rows(leaves, name, lines, layout.wanted)
-
-
-def _delete_rows(sheet: Any, lines: set[int]) -> None:
-    height, last_column, gap = sheet.max_row, sheet.cell(sheet.max_row + 1, sheet.max_column).column_letter, 0
-    for line in range(1, height + 1):
-        if line in lines:
-            gap += 1
-        elif gap:
-            sheet.move_range(f"A{line}:{last_column}{line}", rows=-gap)
-    sheet.delete_rows(height - gap + 1, gap + 1)
