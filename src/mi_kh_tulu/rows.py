@@ -96,9 +96,9 @@ class TextRows:
             self.texts[texts], offsets, self.fields[texts], self.field_names, self.files[span], self.lines[span]
         )
 
-    def batches(self) -> Iterator["TextRows"]:
-        """The same rows in pieces of about `BATCH_BYTES`."""
-        return (self[span] for span in _spans(string_parts(self.texts)[1][self.offsets]))
+    def batches(self, parts: int = 1) -> Iterator["TextRows"]:
+        """The same rows in pieces of about `BATCH_BYTES`, or this many times smaller."""
+        return (self[span] for span in _spans(parts * string_parts(self.texts)[1][self.offsets]))
 
 
 def pieces(strings: pa.Array) -> list[pa.Array]:

@@ -104,7 +104,7 @@ def clean_unit(index: Index, unit: Unit, targets: Sequence[Target | None], most_
 def _judge_in_turn(index: Index, part: Part, seen: Seen, most_leaks: int | None) -> Judged:
     for chunk in part.read(seen):
         verdicts = []
-        for rows in chunk.rows.batches():
+        for rows in index.batches(chunk.rows):
             verdicts += _judge(index, [rows], most_leaks)
             most_leaks = most_leaks and most_leaks - len(verdicts[-1].leaks)
         yield chunk, _together(chunk, verdicts)

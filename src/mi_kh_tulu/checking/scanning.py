@@ -43,7 +43,7 @@ class Scanner:
         if self.order:
             batches = self.order.batches(part.number, part.read(seen, as_pairs=True), is_first=part.is_first)
         else:
-            batches = (Batch(rows) for chunk in part.read(seen) for rows in chunk.rows.batches())
+            batches = (Batch(rows) for chunk in part.read(seen) for rows in self.index.batches(chunk.rows))
         known = hints or found
         for batch in batches:
             later = self.index.scan(batch, known)

@@ -1,6 +1,6 @@
 """The index of the evaluation side, and the scan of one reference batch against it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -20,6 +20,8 @@ from mi_kh_tulu.leaks.rule import Caught, Rule
 from mi_kh_tulu.log import Finding
 from mi_kh_tulu.rows import Rows, TextRows
 from mi_kh_tulu.text import LONGEST_COUNTED, Lexicon, tuples
+
+_MANY_ROWS = 100_000
 
 
 class Offenders(NamedTuple):
@@ -76,9 +78,14 @@ class Index:
     def pooled_rank(self) -> int:
         return int(self._pooled.ranks[0]) if self._pooled else CLEAN
 
+    def batches(self, rows: TextRows) -> Iterator[TextRows]:
+        """A scan takes some 40 times the memory of its batch. Beside a large index, that is worth saving."""
+        return rows.batches(4 if len(self) > _MANY_ROWS else 1)
+
     def no_findings(self) -> Findings:
+        sharers = Best.empty(len(self) if self.ngrams else 0)
         holders = np.zeros(self.ngrams.count if self.ngrams else 0, np.int64)
-        return Findings(Best.empty(len(self)), Best.empty(len(self)), holders, np.zeros(LONGEST_COUNTED + 1, np.int64))
+        return Findings(Best.empty(len(self)), sharers, holders, np.zeros(LONGEST_COUNTED + 1, np.int64))
 
     def scan(self, batch: Batch, hints: Findings) -> Findings:
         """Scan one batch. Where rows have groups, only the fact of a leak is sought, not the best match."""

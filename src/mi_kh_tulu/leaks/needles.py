@@ -6,7 +6,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 import pyarrow as pa
 
-from mi_kh_tulu.arrays import Array, offsets_of, ranges
+from mi_kh_tulu.arrays import Array, kernel, offsets_of, ranges, unsigned
+from mi_kh_tulu.caching import computed_once
 from mi_kh_tulu.leaks.batch import Batch
 from mi_kh_tulu.leaks.criteria import SOURCE, Criterion
 from mi_kh_tulu.leaks.policy import Policy
@@ -57,9 +58,13 @@ class Owners:
     def __init__(self, ids: Array, rows: Array, sides: Array, count: int) -> None:
         present = np.flatnonzero(ids != ABSENT)
         order = present[np.lexsort((rows[present], sides[present], ids[present]))]
-        self.ids, self.rows = ids[order].astype(np.int32), rows[order].astype(np.int32)
-        self.sides, self.count = sides[order].astype(np.int8), count
-        self.offsets = offsets_of(np.bincount(self.ids, minlength=count)).astype(np.int32)
+        self.rows, self.sides, self.count = rows[order].astype(np.int32), sides[order].astype(np.int8), count
+        self.offsets = offsets_of(np.bincount(ids[present], minlength=count)).astype(np.int32)
+
+    @computed_once
+    def ids(self) -> Array:
+        """For each owner."""
+        return np.repeat(np.arange(self.count, dtype=np.int32), np.diff(self.offsets))
 
     def of(self, ids: Array) -> tuple[Array, Array]:
         """Every owner of these numbers, and for each the place in `ids` that it owns."""
@@ -69,8 +74,15 @@ class Owners:
     def least(self, values: Array, default: Any) -> Array:
         """For each number, the least of `values` among its owners."""
         least = np.full(self.count, default, values.dtype)
-        np.minimum.at(least, self.ids, values)
+        _lower(least, self.offsets, values)
         return least
+
+
+@kernel
+def _lower(least: Array, offsets: Array, values: Array) -> None:
+    for number in range(len(least)):
+        for owner in range(offsets[number], offsets[number + 1]):
+            least[number] = min(least[number], values[unsigned(owner)])
 
 
 class Needles(Shared):

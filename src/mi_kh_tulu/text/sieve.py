@@ -5,14 +5,14 @@ import numpy as np
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.vectors import BYTES, bytes_within, lowest_bit
 
-_BITS_PER_HASH, _MORE_BITS_FOR_FEW, _FEW = 8, 32, 1 << 19
+_BITS_PER_HASH, _MORE_BITS_FOR_FEW, _FEW = 8, 40, 1 << 18
 _AT_ONCE = 1 << 11
 
 
 def empty_sieve(hashes: int) -> Array:
     """Room for this many hashes. A few strangers in a hundred get through a large sieve, and far fewer a small one."""
     bits = hashes * _BITS_PER_HASH + min(hashes, _FEW) * _MORE_BITS_FOR_FEW
-    return np.zeros(1 << max(bits // 32, 128).bit_length(), np.uint32)
+    return np.zeros(max(bits // 32, 256), np.uint32)
 
 
 def passing(sieve: Array, hashes: Array) -> Array:

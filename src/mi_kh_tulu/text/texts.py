@@ -49,12 +49,13 @@ class Texts:
 
     @classmethod
     def concat(cls, parts: Sequence["Texts"]) -> Self:
-        shifts = offsets_of(np.array([len(part.points) for part in parts]))
-        return cls(
-            np.concatenate([part.points for part in parts], out=scratch(shifts[-1], np.uint32)),
-            np.concatenate([part.starts + shift for part, shift in zip(parts, shifts, strict=False)]),
-            np.concatenate([part.ends + shift for part, shift in zip(parts, shifts, strict=False)]),
-        )
+        """One after another, in an array of their own."""
+        offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
+        points, written = scratch(offsets[-1], np.uint32), 0
+        for part in parts:
+            _gather(part.parts, points[written:])
+            written += int(part.lengths.sum())
+        return cls(points, offsets[:-1], offsets[1:])
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -63,7 +64,7 @@ class Texts:
     def parts(self) -> tuple[Array, Array, Array]:
         return self.points, self.starts, self.ends
 
-    @computed_once
+    @property
     def lengths(self) -> Array:
         return self.ends - self.starts
 
@@ -96,10 +97,7 @@ class Texts:
 
     def compacted(self) -> "Texts":
         """The same strings in an array of their own, so that the rest of the points can be freed."""
-        offsets = offsets_of(self.lengths)
-        points = scratch(offsets[-1], np.uint32)
-        _gather(self.parts, points)
-        return Texts(points, offsets[:-1], offsets[1:])
+        return Texts.concat([self])
 
     def to_arrow(self) -> pa.Array:
         data, offsets = scratch(4 * self.lengths.sum(), np.uint8), np.zeros(len(self) + 1, np.int64)

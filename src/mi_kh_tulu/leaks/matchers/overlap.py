@@ -71,7 +71,7 @@ class Overlaps(NamedTuple):
         room = largest * self.measure.denominator // self.measure.numerator + 1 if self.measure.is_jaccard else 0
         work = _Work(
             np.full(count, -1, np.int32), np.full(len(self.members.offsets), -1, np.int32),
-            self.posting_offsets[1:], scratch(count, np.int32), scratch(room, np.int64), signatures,
+            self.posting_offsets[1:], scratch(len(units.ids) + 1, np.int32), scratch(room, np.int64), signatures,
         )  # fmt: skip
         # Threads share the lists. Shrinking them takes a copy, which is made once it would have paid for itself.
         unit = _search(self, units, 0, len(self.postings) // _COPIED_IN_A_STEP + 1, words.parts, search, work)
