@@ -162,7 +162,7 @@ def _hash_first_chunks(units: Parts, short_starts: Array, hashes: Array) -> None
 
 @kernel
 def _keep_promising(units: Parts, hashes: Array, sieve: Array, firsts: Array) -> int:
-    """Those that `_follow` would take past their second chunk. With no branch, the waits for memory overlap."""
+    """Keep those from which a needle could go on, judging by two chunks. No branch, so waits for memory overlap."""
     (points, starts, _), count = units, 0
     for place in range(len(firsts)):
         prefetch(starts, firsts[min(place + 2 * AHEAD, len(firsts) - 1)])
@@ -181,18 +181,18 @@ def _follow(units: Parts, offsets: Array, firsts: Array, sieve: Array, found: Pa
     """List the spans that get through, as far as there is room, and return how many there are."""
     (points, starts, ends), count, reading = units, 0, 0
     for first in firsts:
-        at, last, state = starts[unsigned(first)], first, MIX
+        while offsets[unsigned(reading + 1)] <= first:
+            reading += 1
+        at, last, stop, state = starts[unsigned(first)], first, offsets[unsigned(reading + 1)], MIX
         while True:
-            if passes(sieve, np.uint32(upper_half(state) ^ _ENDING)):
-                while offsets[unsigned(reading + 1)] <= first:
-                    reading += 1
-                while last < offsets[unsigned(reading + 1)] and ends[unsigned(last)] < at + CHUNK:
-                    rest, last = ends[unsigned(last)] - at, last + 1
-                    if rest >= 0 and passes(sieve, upper_half(mixed(state ^ _WHOLE, points, at, rest))):
-                        if count < len(found[0]):
-                            found[0][count], found[1][count], found[2][count] = reading, starts[first], at + rest
-                        count += 1
-            if at + CHUNK > len(points):
+            may_end = passes(sieve, np.uint32(upper_half(state) ^ _ENDING))
+            while may_end and last < stop and ends[unsigned(last)] < at + CHUNK:
+                rest, last = ends[unsigned(last)] - at, last + 1
+                if rest >= 0 and passes(sieve, upper_half(mixed(state ^ _WHOLE, points, at, rest))):
+                    if count < len(found[0]):
+                        found[0][count], found[1][count], found[2][count] = reading, starts[first], at + rest
+                    count += 1
+            if at + CHUNK > ends[unsigned(stop - 1)]:
                 break
             at, state = at + CHUNK, mixed(state, points, at, CHUNK)
             if not passes(sieve, upper_half(state)):
