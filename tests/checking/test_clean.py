@@ -23,6 +23,7 @@ from saving import as_parquet
 
 from mi_kh_tulu import Input, InputError, LeakIndex, check, clean
 from mi_kh_tulu.corpus.formats.parquet import Parquet
+from mi_kh_tulu.leaks import Index
 
 ROWS = pairs(30)
 TEST = [ROWS[29], ROWS[1]]
@@ -286,3 +287,14 @@ def test_a_log_line_is_one_line_for_every_reader(cli):
     write("a.jsonl", json.dumps({"text": "a\u2028b\x85c"}))
     cli("clean", "--train", "a.jsonl", "--test", "a.jsonl", "--out", "b.jsonl", "--log", "log.jsonl")
     assert [entry["source"] for entry in log("log.jsonl")] == ["a\u2028b\x85c"]
+
+
+def test_smaller_batches_beside_a_large_test_set_change_nothing(monkeypatch):
+    monkeypatch.setattr("mi_kh_tulu.rows.BATCH_BYTES", 1000)
+    scans, scan = [], Index.scan
+    monkeypatch.setattr(Index, "scan", lambda *arguments: scans.append(1) or scan(*arguments))
+    usual, usual_scans = (check(ROWS, TEST).leaks, clean(ROWS, TEST).kept), len(scans)
+    monkeypatch.setattr("mi_kh_tulu.leaks.index._MANY_ROWS", 1)
+    assert (check(ROWS, TEST).leaks, clean(ROWS, TEST).kept) == usual
+    assert len(usual[0]) == 2
+    assert len(scans) - usual_scans > 2 * usual_scans
