@@ -44,9 +44,10 @@ def run() -> NoReturn:
     logger.setLevel(logging.INFO)
     # Imports and logs make many objects and no garbage, so collecting as often as Python would only costs time.
     gc.set_threshold(1_000_000)
-    # Arrow's allocator would hand each batch's pages back at once, and OpenBLAS would start threads that we never use.
+    # Both allocators would hand each batch's pages back. glibc's stops once it has seen a block this large freed.
     os.environ.setdefault("MIMALLOC_PURGE_DELAY", "2000")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    bytes(31 << 20)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # It would start threads that we never use.
     status = main()
     gc.freeze()
     if status > 1:  # If standard output is what failed, Python would fail on it again while exiting.
