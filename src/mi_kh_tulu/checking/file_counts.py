@@ -34,7 +34,7 @@ def _counts(index: Index, files: Sequence[TextRows], least: Sequence[int]) -> li
     """
 
     def leaking(some: Sequence[TextRows]) -> Array:
-        return index.leaking(index.scan(Batch(joined(some)), index.no_findings()))
+        return index.leaking_from(Batch(joined(some)))
 
     if len(files) < _FEWEST_FOR_A_GRID:
         return [leaking([file]).sum() for file in files]

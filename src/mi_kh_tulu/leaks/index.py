@@ -91,12 +91,7 @@ class Index:
         """Scan one batch. Where rows have groups, only the fact of a leak is sought, not the best match."""
         reference, found = Reference(batch, self.policy, self._limits), self.no_findings()
         known = Best(hints.pairwise.ranks.copy(), hints.pairwise.scores.copy(), {})
-        catches = []
-        for rule in self._rules:
-            if caught := rule.improvements(reference, known):
-                known.ranks[caught.rows], known.scores[caught.rows] = caught.ranks, caught.hits.scores
-                catches.append(caught)
-        self._record(reference, catches, found.pairwise)
+        self._record(reference, self._improve(reference, known), found.pairwise)
         if self._pooled and self.ngrams:
             found.holders[:] = np.bincount(self.ngrams.held(reference)[1], minlength=self.ngrams.count)
             outranked = known.ranks < self.pooled_rank
@@ -105,6 +100,20 @@ class Index:
                 self._record(reference, [caught], found.sharers)
         found.lengths[:] = reference.lengths
         return found
+
+    def leaking_from(self, batch: Batch) -> Array:
+        """Which rows leak from a single row of this batch. It spares the making of their matches."""
+        known = Best.empty(len(self))
+        self._improve(Reference(batch, self.policy, self._limits), known)
+        return np.asarray(known.ranks != CLEAN)
+
+    def _improve(self, reference: Reference, known: Best) -> list[Caught]:
+        catches = []
+        for rule in self._rules:
+            if caught := rule.improvements(reference, known):
+                known.ranks[caught.rows], known.scores[caught.rows] = caught.ranks, caught.hits.scores
+                catches.append(caught)
+        return catches
 
     def _record(self, reference: Reference, catches: Sequence[Caught], best: Best) -> None:
         """Each rule's ranks come after those of the rules before it, so no row is caught twice."""
