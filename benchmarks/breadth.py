@@ -175,7 +175,7 @@ def extremes():
         trains = [("--train", make(count), "--test", test_set()) for count in (size, 10 * size)]
         checks = " / ".join(str(timed(COMMAND, "check", *train, runs=1)) for train in trains)
         row(name, checks, timed(COMMAND, "clean", *trains[1], "--out", f"{fresh('out')}/", runs=1))
-    train, test = files(SHAPE, SIZES[0], 300_000)
+    train, test = files(SHAPE, SIZES[1], 300_000)
     row("A test set of 300,000 rows", timed(COMMAND, "check", "--train", train, "--test", test, runs=1), "")
 
 
