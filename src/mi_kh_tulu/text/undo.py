@@ -24,7 +24,7 @@ _MAC_LEADS = bytes([0xC3, *range(0xD8, 0xDC), 0xE0, 0xE1, 0xE2])
 
 class _Step(NamedTuple):
     sign: str | Callable[[str], object]
-    """Quick to seek, as a single character is. The step applies only to texts that hold it."""
+    """Quick to seek. The step applies only to texts that hold it."""
     pattern: re.Pattern[str]
     replace: Callable[[str], str]
 
@@ -89,10 +89,10 @@ def _steps() -> tuple[_Step, ...]:
     return (
         _Step("\\", re.compile(r"""(?:\\u[0-9a-fA-F]{4})+|\\[nrt"'/]"""), _unescape),
         _Step(_PIECE, re.compile(f" *{_PIECE}| +"), lambda gap: " " if _PIECE in gap else ""),
-        _Step("<", re.compile("(?:<0x[0-9A-F]{2}>)+"), _decode_bytes),
-        _Step("@", re.compile(r"@@(?: |$)", re.MULTILINE), lambda _: ""),
-        _Step("#", re.compile(r" ##(?=[^\s#])"), lambda _: ""),
-        _Step("@", re.compile(" @[-,./]@ "), lambda marked: marked[2]),
+        _Step("<0x", re.compile("(?:<0x[0-9A-F]{2}>)+"), _decode_bytes),
+        _Step("@@", re.compile(r"@@(?: |$)", re.MULTILINE), lambda _: ""),
+        _Step(" ##", re.compile(r" ##(?=[^\s#])"), lambda _: ""),
+        _Step(" @", re.compile(" @[-,./]@ "), lambda marked: marked[2]),
         _Step(
             lambda text: _has_two_beyond_ascii(text) and may_be_misread.search(text),
             re.compile("|".join(misread)),
@@ -102,17 +102,22 @@ def _steps() -> tuple[_Step, ...]:
         _Step("<", re.compile(rf"< ?(?:/ ?)?[A-Za-z][\w:-]*(?:{attribute})*\s*(?:/ ?)?>"), _tag),
         _Step("<", re.compile(r"<2[A-Za-z_-]{2,12}>|>>[A-Za-z_-]{2,12}<<|<\|\w{1,30}\|>"), lambda _: "\n"),
         _Step(
-            lambda text: "_" in text and re.search("_[A-Z_]", text),
+            re.compile("_[A-Z_]").search,
             re.compile(r"__[a-z]{2,3}(?:_[A-Z][a-z]{3})?__|\b(?:[a-z]{3}_[A-Z][a-z]{3})+\b|\b[a-z]{2}_[A-Z]{2}\b"),
             lambda _: "\n",
         ),
     )
 
 
+def _holds(text: str, sign: str) -> bool:
+    """One rare character is many times quicker to seek than several."""
+    return sign.lstrip()[0] in text and sign in text
+
+
 def _stages(text: str) -> Iterator[tuple[str, _Step, str]]:
     """Each step that applies, between the text before and after it."""
     for step in _steps():
-        if step.sign in text if isinstance(step.sign, str) else step.sign(text):
+        if _holds(text, step.sign) if isinstance(step.sign, str) else step.sign(text):
             before, text = text, step.pattern.sub(lambda match, replace=step.replace: replace(match[0]), text)  # type: ignore[misc]
             yield before, step, text
 
