@@ -74,16 +74,16 @@ class Reference(Shared):
 class Units:
     def __init__(self, reference: Reference, form: str, are_sentences: bool, side: int | None) -> None:
         self.forms = reference.forms if side is None else reference.forms.only(reference.on_side(side))
-        self._form, self._are_sentences = form, are_sentences
-        self.texts = self.words.texts if are_sentences else self.forms.named(form)
+        self._form, self._cut = form, self.forms.in_sentences(form) if are_sentences else None
+        self.texts = self._cut.sentences.texts if self._cut else self.forms.named(form)
 
     @property
     def words(self) -> Words:
-        return self.forms.folded_words.sentences if self._are_sentences else self.forms.words(self._form)
+        return self._cut.sentences if self._cut else self.forms.words(self._form)
 
     def readings(self, units: Array) -> Array:
-        return self.forms.folded_words.cut_offsets.searchsorted(units, "right") - 1 if self._are_sentences else units
+        return self._cut.cut_offsets.searchsorted(units, "right") - 1 if self._cut else units
 
     def spread(self, values: Array) -> Array:
         """For each unit, the value of its reading."""
-        return np.repeat(values, np.diff(self.forms.folded_words.cut_offsets)) if self._are_sentences else values
+        return np.repeat(values, np.diff(self._cut.cut_offsets)) if self._cut else values

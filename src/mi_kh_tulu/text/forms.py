@@ -82,6 +82,10 @@ class Forms:
     def words(self, form: str) -> Words:
         return cast(Words, getattr(self, f"{form}_words"))
 
+    def in_sentences(self, form: str) -> WordsInSentences:
+        """For a form that has sentences."""
+        return cast(WordsInSentences, self.words(form))
+
 
 def length_counts(*columns: Forms) -> Array:
     """How many rows with any text have each number of tokens in their first column, up to `LONGEST_COUNTED`."""

@@ -18,7 +18,7 @@ def _search_for(needles: Needles, criterion: Criterion) -> Occurrences:
     if criterion.unit == "text":
         return needles.once(WholeTexts, criterion.form)
     min_words = criterion.min_words if criterion.unit == "word" else 0
-    return needles.once(RunsOfUnits, criterion.unit, min_words)
+    return needles.once(RunsOfUnits, criterion.form, criterion.unit, min_words)
 
 
 class SidedOccurrences:

@@ -92,15 +92,15 @@ class _Sieve(NamedTuple):
 
 
 class RunsOfUnits(Occurrences):
-    """Seeks the needles that have at least `min_words` words, as runs of folded words or sentences.
+    """Seeks the needles that have at least `min_words` words, as runs of words or of sentences.
 
     A sieve holds the hash of every needle, and of each of its beginnings that is a whole number of chunks. From each
     unit's start, the search goes on chunk by chunk for as long as the sieve lets it, which is rarely past the first.
     """
 
-    def __init__(self, needles: Needles, unit: str, min_words: int) -> None:
-        super().__init__(needles, "folded")
-        spelled = needles.spelled[self._form]
+    def __init__(self, needles: Needles, form: str, unit: str, min_words: int) -> None:
+        super().__init__(needles, form)
+        spelled = needles.spelled[form]
         sought = (spelled.word_counts >= min_words) & (spelled.texts.lengths > 0)
         lengths, short_starts = spelled.texts.lengths[sought], np.zeros(_POINT_MASK + 1, np.bool_)
         self._unit = unit
@@ -109,10 +109,12 @@ class RunsOfUnits(Occurrences):
             _admit_beginnings(texts.parts, self._sieve)
 
     def _candidates(self, reference: Reference) -> tuple[Array, Texts]:
-        words = reference.forms.folded_words
-        units, offsets = (
-            (words.words, words.offsets) if self._unit == "word" else (words.sentences.texts, words.cut_offsets)
-        )
+        if self._unit == "word":
+            words = reference.forms.words(self._form)
+            units, offsets = words.words, words.offsets
+        else:
+            cut = reference.forms.in_sentences(self._form)
+            units, offsets = cut.sentences.texts, cut.cut_offsets
         hashes = scratch(len(units), np.uint32)
         _hash_first_chunks(units.parts, self._sieve.short_starts, hashes)
         firsts, room = passing(self._sieve.firsts, hashes), len(offsets)
