@@ -30,6 +30,12 @@ def upper_half(state: np.uint64) -> np.uint32:
 
 
 @kernel
+def slot_for(value: np.uint32 | np.uint64, slots: Array) -> np.uint64:
+    """The place in a table of any size for a 32-bit hash, by its high bits."""
+    return unsigned(value) * unsigned(len(slots)) >> _HALF
+
+
+@kernel
 def mixed(state: np.uint64, points: Array, start: int, count: int) -> np.uint64:
     """The hash `state` with up to `CHUNK` more code points."""
     return unsigned(((state ^ state >> _HALF) + chunk_sum(points, start, count)) * MIX)

@@ -3,14 +3,13 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
-from mi_kh_tulu.text.hashing import digest, same
+from mi_kh_tulu.text.hashing import digest, same, slot_for, upper_half
 from mi_kh_tulu.text.texts import Parts, Texts
 from mi_kh_tulu.vectors import AHEAD, prefetch
 
 ABSENT = -1
 _FIRST_ROOM = 1 << 10
 _SPARE_SLOTS = 1 << 12
-_HALF = np.uint64(32)
 
 
 class Lexicon:
@@ -73,7 +72,7 @@ def _number_mask(slots: Array) -> np.uint64:
 @kernel
 def _slot_of(points: Array, start: int, end: int, tag: np.uint64, slots: Array, entries: Parts, mask: np.uint64) -> int:
     """The slot that holds this string, or else the empty one where it belongs."""
-    (entry_points, entry_starts, entry_ends), slot = entries, signed(tag * unsigned(len(slots)) >> _HALF)
+    (entry_points, entry_starts, entry_ends), slot = entries, signed(slot_for(tag, slots))
     while slots[unsigned(slot)]:
         held = slots[unsigned(slot)]
         entry = (held & mask) - unsigned(1)
@@ -101,7 +100,7 @@ def _insert(
     (points, starts, ends), mask = texts, _number_mask(slots)
     for row in range(first, len(starts)):
         start, end = starts[row], ends[row]
-        tag = digest(points, start, end) >> _HALF
+        tag = unsigned(upper_half(digest(points, start, end)))
         slot = _slot_of(points, start, end, tag, slots, entries, mask)
         if not slots[slot] and end > start:
             if count == room:
@@ -118,8 +117,8 @@ def _find(texts: Parts, slots: Array, entries: Parts, ids: Array) -> None:
     (points, starts, ends), mask = texts, _number_mask(slots)
     for row in range(len(starts)):  # Hashing apart from the search, whose branches would hold it up.
         prefetch(points, starts[unsigned(min(row + AHEAD, len(starts) - 1))])
-        ids[row] = tag = digest(points, starts[row], ends[row]) >> _HALF
-        prefetch(slots, tag * unsigned(len(slots)) >> _HALF)
+        ids[row] = tag = unsigned(upper_half(digest(points, starts[row], ends[row])))
+        prefetch(slots, slot_for(tag, slots))
     for row in range(len(starts)):
         slot = _slot_of(points, starts[row], ends[row], unsigned(np.uint32(ids[row])), slots, entries, mask)
         ids[row] = signed(slots[slot] & mask) - 1

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
+from mi_kh_tulu.text.hashing import slot_for
 from mi_kh_tulu.vectors import BYTES, bytes_within, lowest_bit
 
 _BITS_PER_HASH, _MORE_BITS_FOR_FEW, _FEW = 8, 40, 1 << 18
@@ -22,23 +23,18 @@ def passing(sieve: Array, hashes: Array) -> Array:
 
 
 @kernel
-def _slot(sieve: Array, value: np.uint32) -> np.uint64:
-    return unsigned(value) * unsigned(len(sieve)) >> unsigned(32)
-
-
-@kernel
 def _bits(value: np.uint32) -> np.uint32:
     return np.uint32(np.uint32(1 << (value & 31)) | np.uint32(1 << (value >> 5 & 31)))
 
 
 @kernel
 def admit(sieve: Array, value: np.uint32) -> None:
-    sieve[_slot(sieve, value)] |= _bits(value)
+    sieve[slot_for(value, sieve)] |= _bits(value)
 
 
 @kernel
 def passes(sieve: Array, value: np.uint32) -> bool:
-    return not np.uint32(~sieve[_slot(sieve, value)] & _bits(value))
+    return not np.uint32(~sieve[slot_for(value, sieve)] & _bits(value))
 
 
 @kernel
@@ -54,7 +50,7 @@ def _sift(sieve: Array, hashes: Array, slots: Array, flags: Array, places: Array
     for first in range(0, len(hashes), len(slots)):
         some = hashes[first : first + len(slots)]
         for at in range(len(some)):
-            slots[at] = sieve[_slot(sieve, some[at])]
+            slots[at] = sieve[slot_for(some[at], sieve)]
         for at in range(len(some)):
             flags[at] = not np.uint32(~slots[at] & _bits(some[at]))
         flags[len(some) :] = 0
