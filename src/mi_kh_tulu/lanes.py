@@ -1,4 +1,4 @@
-"""A type for kernels that holds one bit in each of 256 lanes, and takes `&`, `|`, `^` and `~`."""
+"""A type for kernels that holds one bit in each of 512 lanes, and takes `&`, `|`, `^` and `~`."""
 
 import operator
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 256
+LANES = 512
 WORDS = LANES // 64
 """In memory, lanes are a row of this many `uint64`."""
 Lanes: TypeAlias = Any
@@ -52,6 +52,12 @@ def load(builder: Any, row: Any) -> Any:
 def store(builder: Any, row: Any, lanes: Any) -> Any:
     builder.store(lanes, row, align=8)
     return lanes
+
+
+@_instruction(_LANES(types.int64))
+def all_lanes(builder: Any, bit: Any) -> Any:
+    first = builder.insert_element(_VECTOR(None), builder.neg(bit), ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), WORDS)(None))
 
 
 @_instruction(types.boolean(_LANES))

@@ -271,7 +271,8 @@ def test_rows_too_short_for_longer_text():
     ],
     ids=["few letters", "long", "wide band", "more letters than codes"],
 )
-def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest, tenths):
+@pytest.mark.parametrize(("needles", "units"), [(LANES + 5, 400), (80, 2 * LANES + 5)])
+def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest, tenths, needles, units):
     rng, policy = random.Random(1), Policy("published", near=tenths / 10)
 
     def edited(text):
@@ -281,18 +282,28 @@ def test_near_across_many_tiles_and_past_the_range_of_a_byte(alphabet, longest, 
             letters[at : at + rng.randint(0, 1)] = rng.choices(alphabet, k=rng.randint(0, 1))
         return "".join(letters)
 
-    test = ["".join(rng.choices(alphabet, k=rng.randint(8, longest))) for _ in range(2 * LANES + 5)]
+    test = ["".join(rng.choices(alphabet, k=rng.randint(8, longest))) for _ in range(needles)]
     test += ["a" * longest, "a" * (longest // 2) + "b" * (longest // 2)]
-    train = [edited(rng.choice(test)) for _ in range(400)]
+    train = [edited(rng.choice(test)) for _ in range(units)]
     totals = np.array([[len(a) + len(b) for b in train] for a in test])
     common = totals - np.array([[Indel.distance(a, b) for b in train] for a in test])
     scores = np.where(10 * common >= tenths * totals, common / totals, 0)
     test, train = ([(text, "") for text in texts] for texts in (test, train))
     expected = {row: (s.max(), s.argmax()) for row, s in enumerate(scores) if s.any()}
     assert len(expected) > 50
-    assert {row: leak[1:] for row, leak in found(test, train, policy, 150).items()} == expected
-    dropped = purge(Index([Batch(rows_of(test))], policy), batches(train, 150))
+    assert {row: leak[1:] for row, leak in found(test, train, policy, units - 3).items()} == expected
+    dropped = purge(Index([Batch(rows_of(test))], policy), batches(train, units - 3))
     assert dropped.positions.tolist() == np.flatnonzero(scores.any(axis=0)).tolist()
+
+
+def test_many_near_rows_in_one_tile_hide_no_better_one_and_change_no_partner():
+    text = "".join(random.Random(0).choices("abcdefghij", k=400))
+    test = [(text, ""), (text + "z", "")]
+    train = [("0" * (40 - row // 9) + text[40 - row // 9 :], "") for row in range(9 * 40)]
+    assert found(test, train, PUBLISHED, 999) == expected_leaks(test, train, PUBLISHED)
+    index = Index([Batch(rows_of(test))], PUBLISHED)
+    together, alone = (purge(index, batches(train, size)).reasons.partners.tolist() for size in (999, 1))
+    assert together == alone == [0] * len(train)
 
 
 @pytest.mark.parametrize("length", [10, 63, 64, 65, 128, 200, 700])

@@ -1,30 +1,34 @@
 """Indel similarity, which is 2 × LCS / (sum of lengths), without comparing all pairs.
 
 Bounds rule out nearly every pair with no loss, and rapidfuzz scores the pairs that remain, a round at a time. Each
-round raises the scores to beat, so text in which everything is alike does not cost all pairs. One tile of needles
-meets all units of a suitable length before the next, so that it stays in the processor's cache.
+round raises the scores to beat, so text in which everything is alike does not cost all pairs. One tile of units
+meets all needles of a suitable length before the next, so that it stays in the processor's cache.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
-from mi_kh_tulu.lanes import LANES, WORDS, any_lane, store
+from mi_kh_tulu.lanes import LANES, WORDS, any_lane, load, store
 from mi_kh_tulu.leaks.criteria import Criterion
-from mi_kh_tulu.leaks.matchers.base import NOBODY, Goal, Hits, Matcher, Search, is_settled, offer, to_beat, wins_tie
-from mi_kh_tulu.leaks.matchers.features import Sorted, features_of
+from mi_kh_tulu.leaks.matchers.base import Goal, Hits, Matcher, Search, is_settled, offer, to_beat, wins_tie
+from mi_kh_tulu.leaks.matchers.features import FRACTION, Budgets, Features, set_handicaps, within_budget
 from mi_kh_tulu.leaks.matchers.prefixes import Pattern, may_share, set_pattern
-from mi_kh_tulu.leaks.matchers.tiles import PLANES, Tiles, clear, empty_table, set_budgets, spread, within_budget
+from mi_kh_tulu.leaks.matchers.tiles import Sorted, Tile, fill
 from mi_kh_tulu.leaks.needles import Needles
 from mi_kh_tulu.leaks.reference import Reference
 from mi_kh_tulu.text import Alphabet, Packed, Parts, Texts, repeats
-from mi_kh_tulu.vectors import lowest_bit
+from mi_kh_tulu.vectors import AHEAD, lowest_bit, prefetch
 
 PAIRS_IN_A_ROUND = 1 << 13
+_PAIRS_FOR_A_NEEDLE = 8
+"""From one tile, before they are scored."""
+_KEPT_FEATURES = 3.0
+"""For each one that a unit may lack."""
 _SLACK = 1e-7
 """Far above the rounding error of a score times a length, and far below the step between two such products."""
 
@@ -32,32 +36,31 @@ _SLACK = 1e-7
 class _Index(NamedTuple):
     codes: Parts
     alphabet: Alphabet
-    tiles: Tiles
     threshold: float
 
 
 class _Queue(NamedTuple):
     """The units of one pass."""
 
-    texts: Parts
+    points: Array
     order: Sorted
-    features: Array
-    offsets: Array
+    seekers: Features
+    """The needles that may still do better."""
     firsts: Array
     ends: Array
-    """For each tile, the places of the units that it has yet to meet."""
+    """For each tile, the seekers that it has yet to meet."""
+    met: Array
+    """For each seeker, the place before which it has met all units."""
     resting: Array
     """By place: the units that need no more candidates."""
     first_only: bool
 
 
 class _Work(NamedTuple):
-    table: Array
+    tile: Tile
+    budgets: Budgets
     lanes: Array
-    """Each lane's length, score to beat and partner."""
-    budgets: Array
-    planes: Array
-    left: Array
+    """Those that are not resting, and those that are within a needle's budget."""
     pattern: Pattern
     needles: Array
     places: Array
@@ -69,12 +72,15 @@ class NearMatcher(Matcher):
         super().__init__(needles, twins)
         self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
         self._texts, (numerator, denominator) = needles.spelled[twins[0].form].texts, self._ratio
-        tiles = Tiles.of(self._texts, np.flatnonzero(np.diff(self.owners.offsets)))
-        self._index = _Index(self._texts.codes, self._texts.alphabet, tiles, numerator / denominator)
-        # For each tile, the lengths of the units that could be near one of its needles.
-        lengths, wider = tiles.lengths.astype(np.int64), 2 * denominator - numerator
-        self._shortest = -(-lengths[::LANES] * numerator // wider)
-        self._longest = np.append(lengths[LANES - 1 : -1 : LANES], lengths[-1:]) * wider // numerator
+        kept = _KEPT_FEATURES * (1 - numerator / (2 * denominator - numerator))
+        self._features = Features.of(self._texts, np.flatnonzero(np.diff(self.owners.offsets)), kept)
+        self._index = _Index(self._texts.codes, self._texts.alphabet, numerator / denominator)
+
+    def _range(self, shortest: Any, longest: Any) -> tuple[Any, Any]:
+        """The least and greatest length of the texts that could be near one of such a length."""
+        numerator, denominator = self._ratio
+        wider = 2 * denominator - numerator
+        return -(-shortest * numerator // wider), longest * wider // numerator
 
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units = reference.units(self.twins)
@@ -87,16 +93,21 @@ class NearMatcher(Matcher):
 
     def _search(self, texts: Texts, wanted: Array, search: Search, *, first_only: bool) -> Array:
         """Returns which units had candidates."""
-        order = Sorted.of(texts, wanted, self._shortest[0], self._longest[-1])
-        had_candidates = np.zeros(len(texts), np.bool_)
-        spans = order.lengths.searchsorted(self._shortest), order.lengths.searchsorted(self._longest, "right")
-        resting, copies = np.zeros(len(order.rows), np.bool_), None
-        queue = _Queue(texts.parts, order, *features_of(texts, order), *spans, resting, first_only)
+        seekers = self._features
+        if not search.for_reference:
+            seekers = seekers.take(np.flatnonzero(search.scores[seekers.needles] < 1))
+        lengths = seekers.lengths
+        order = Sorted.of(texts, wanted, *self._range(int(lengths[0]), int(lengths[-1])))
+        lasts = np.append(order.lengths[LANES - 1 : -1 : LANES], order.lengths[-1:])
+        shortest, longest = self._range(order.lengths[::LANES], lasts)
+        spans = lengths.searchsorted(shortest), lengths.searchsorted(longest, "right")
+        had_candidates, resting, copies = np.zeros(len(texts), np.bool_), np.zeros(len(order.rows), np.bool_), None
+        queue = _Queue(texts.points, order, seekers, *spans, np.zeros(len(lengths), np.int64), resting, first_only)
         for needles, places in self._rounds(queue, search):
             self._confirm(needles, order.rows[places], texts, search)
             had_candidates[order.rows[places]] = True
             # Where candidates abound, a repeated unit is worth finding: it can do no better than its original.
-            if len(places) >= PAIRS_IN_A_ROUND and copies is None and not len(search.own):
+            if (queue.firsts < queue.ends).any() and copies is None and not len(search.own):
                 copies, originals = repeats(texts.take(order.rows))
                 resting[copies] = True
         if search.for_reference and copies is not None:
@@ -106,12 +117,11 @@ class NearMatcher(Matcher):
 
     def _rounds(self, queue: _Queue, search: Search) -> Iterator[tuple[Array, Array]]:
         work = _Work(
-            empty_table(), np.zeros((3, LANES)), np.zeros(LANES, np.int32), np.zeros((2 * PLANES, WORDS), np.uint64),
-            np.zeros((1, WORDS), np.uint64), Pattern.with_room(queue.order.lengths.max(initial=0)),
+            Tile.of_this_thread(), Budgets.empty(), np.zeros((2, WORDS), np.uint64),
+            Pattern.with_room(queue.seekers.lengths[-1]),
             scratch(PAIRS_IN_A_ROUND + LANES, np.int64), scratch(PAIRS_IN_A_ROUND + LANES, np.int64),
         )  # fmt: skip
-        count = PAIRS_IN_A_ROUND
-        while count >= PAIRS_IN_A_ROUND and (count := _candidates(self._index, queue, search, work)):
+        while count := _candidates(self._index, queue, search, work):
             yield work.needles[:count], work.places[:count]
 
     def _confirm(self, needles: Array, units: Array, texts: Texts, search: Search) -> None:
@@ -140,78 +150,91 @@ def _offer_all(search: Search, needles: Array, units: Array, scores: Array) -> N
 
 
 @kernel
-def _needed(total: float, threshold: float, floor: float, may_tie: bool) -> float:
-    """The common characters that reach the threshold and beat `floor`."""
-    for_floor = floor * total / 2 + (-_SLACK if may_tie else _SLACK)
-    return float(np.floor(max(for_floor, threshold * total / 2 - _SLACK))) + 1
+def _too_few(total: float, threshold: float, floor: float, may_tie: bool) -> float:
+    """It takes more common characters than this to reach the threshold and beat `floor`."""
+    return max(floor * total / 2 + (-_SLACK if may_tie else _SLACK), threshold * total / 2 - _SLACK)
 
 
 @kernel
-def _describe_lanes(tiles: Tiles, first: int, search: Search, lanes: Array) -> None:
-    for lane in range(LANES):
-        lanes[0, lane], lanes[1, lane], lanes[2, lane] = 0, 0, NOBODY
-        if first + lane < len(tiles.needles):
-            needle, lanes[0, lane] = tiles.needles[first + lane], tiles.lengths[first + lane]
-            if not search.for_reference:
-                lanes[1, lane] = search.scores[needle]
-                lanes[2, lane] = NOBODY if len(search.own) else search.partners[needle]
+def _prepare(index: _Index, queue: _Queue, first: int, search: Search, work: _Work) -> int:
+    """Set up the tile that begins at this place, and return its earliest unit that is not resting.
 
-
-@kernel
-def _plan_budgets(length: int, earliest: int, threshold: float, work: _Work) -> int:
-    """For the units of this length, from `earliest` on."""
-    for lane in range(LANES):
-        other = work.lanes[0, lane]
-        needed = _needed(length + other, threshold, work.lanes[1, lane], earliest < work.lanes[2, lane])
-        work.budgets[lane] = np.int32(length - needed if needed <= other else -1.0)
-    return set_budgets(work.budgets, work.planes)
+    A unit's handicap is how many more common characters it needs than the shortest, rounded down.
+    """
+    (units, _, lengths), earliest, slope = queue.order, 1 << 62, index.threshold * (1 << FRACTION) / 2 - _SLACK
+    work.lanes[0], work.budgets.handicaps[:] = 0, 0
+    for lane in range(min(len(units) - first, LANES)):
+        place = unsigned(first + lane)
+        work.budgets.handicaps[lane] = np.int32((lengths[place] - lengths[first]) * slope)
+        if not queue.resting[place] and not is_settled(search, units[place]):
+            work.lanes[0, lane >> 6] |= unsigned(1) << unsigned(lane & 63)
+            earliest = min(earliest, units[place])
+    if any_lane(load(work.lanes, 0)):
+        fill(work.tile, queue.points, queue.order, first)
+    return earliest
 
 
 @kernel
 def _candidates(index: _Index, queue: _Queue, search: Search, work: _Work) -> int:
-    """List the next pairs that might be worth recording, and return their number."""
-    count, (units, _, lengths) = 0, queue.order
+    """List the next pairs that might be worth recording, and return their number. It is 0 only at the end."""
+    count, (needles, lengths, starts, ends, features) = 0, queue.seekers
     for tile in range(len(queue.firsts)):
-        place, length, depth = queue.firsts[tile], 0, 0
-        if place == queue.ends[tile] or count >= PAIRS_IN_A_ROUND:
+        if queue.firsts[tile] == queue.ends[tile]:
             continue
-        _describe_lanes(index.tiles, tile * LANES, search, work.lanes)
-        spread(index.tiles, tile, work.table)
-        while place < queue.ends[tile] and count < PAIRS_IN_A_ROUND:
-            at, place = unsigned(place), place + 1
-            if queue.resting[at]:
+        first, unfinished = tile * LANES, queue.ends[tile]
+        earliest, bits = _prepare(index, queue, first, search, work), set_handicaps(work.budgets)
+        for rank in range(queue.firsts[tile], queue.ends[tile] if any_lane(load(work.lanes, 0)) else 0):
+            at, needle = unsigned(rank), needles[unsigned(rank)]
+            prefetch(search.scores, needles[unsigned(min(rank + AHEAD, len(needles) - 1))])
+            floor = 0.0 if search.for_reference else search.scores[unsigned(needle)]
+            may_tie = floor > 0 and wins_tie(search, needle, earliest)
+            too_few = _too_few(lengths[at] + queue.order.lengths[first], index.threshold, floor, may_tie)
+            allowance = (lengths[at] << FRACTION) - 1 - int(too_few * (1 << FRACTION))  # For the shortest unit.
+            if allowance < 0 or queue.met[at] >= first + LANES:
                 continue
-            if lengths[at] != length:
-                length = lengths[at]
-                depth = _plan_budgets(length, units[at], index.threshold, work)
-            start, end = queue.offsets[at], queue.offsets[unsigned(place)]
-            left = within_budget(work.table, queue.features, start, end, work.planes, depth)
+            left = within_budget(
+                work.tile.holders, features, starts[at], ends[at], allowance, bits, work.budgets,
+                load(work.lanes, 0),
+            )  # fmt: skip
             if any_lane(left):
-                store(work.left, 0, left)
-                count = _list_pairs(index, tile * LANES, queue, place - 1, search, work, count)
-        queue.firsts[tile] = place
-        clear(index.tiles, tile, work.table)
+                store(work.lanes, 1, left)
+                count = _list_pairs(index, rank, queue, first, search, work, count)
+                if queue.met[at] < first + LANES or count >= PAIRS_IN_A_ROUND:
+                    unfinished = min(unfinished, rank)
+                if count >= PAIRS_IN_A_ROUND:
+                    break
+        queue.firsts[tile] = unfinished
+        if unfinished < queue.ends[tile]:
+            break
     return count
 
 
 @kernel
-def _list_pairs(index: _Index, first: int, queue: _Queue, place: int, search: Search, work: _Work, count: int) -> int:
+def _list_pairs(index: _Index, rank: int, queue: _Queue, first: int, search: Search, work: _Work, count: int) -> int:
     """Of the lanes that are left, those that may share enough in order too."""
-    unit, (codes, records, lengths), has_pattern = queue.order.rows[place], index.codes, False
-    text = queue.texts[0][queue.texts[1][unit] : queue.texts[2][unit]]
-    queue.resting[place] = is_settled(search, unit)
+    needle, (codes, records, lengths) = queue.seekers.needles[rank], index.codes
+    own, has_pattern = codes[4 * records[needle] :][: lengths[needle]], False
+    # A unit that seeks a match must meet the needles in their order, whatever else its tile holds.
+    most = count + (LANES if search.for_reference else _PAIRS_FOR_A_NEEDLE)
     for word in range(WORDS):
-        lanes = work.left[0, word]
-        while lanes and not queue.resting[place]:
-            needle, lanes = index.tiles.needles[first + 64 * word + lowest_bit(lanes)], lanes & lanes - unsigned(1)
-            other, floor = codes[4 * records[needle] :][: lengths[needle]], to_beat(search, needle, unit)
-            needed = int(_needed(len(text) + len(other), index.threshold, floor, wins_tie(search, needle, unit)))
-            if needed > min(len(text), len(other)):
+        lanes = work.lanes[1, word]
+        while lanes:
+            bit, place = lanes & -lanes, first + 64 * word + lowest_bit(lanes)
+            lanes, unit = lanes ^ bit, queue.order.rows[place]
+            text = queue.points[queue.order.starts[place] :][: queue.order.lengths[place]]
+            floor, may_tie = to_beat(search, needle, unit), wins_tie(search, needle, unit)
+            needed = int(_too_few(len(text) + len(own), index.threshold, floor, may_tie)) + 1
+            if place < queue.met[rank] or needed > min(len(text), len(own)):
                 continue
+            if count == most:
+                queue.met[rank] = place
+                return count
             if not has_pattern:
                 has_pattern = True
-                set_pattern(text, index.alphabet.codes, work.pattern)
-            if may_share(other, len(text), work.pattern, needed):
+                set_pattern(own, work.pattern)
+            if may_share(text, index.alphabet.codes, len(own), work.pattern, needed):
                 work.needles[count], work.places[count], queue.resting[place] = needle, place, queue.first_only
+                work.lanes[0, word] ^= bit if queue.first_only else unsigned(0)
                 count += 1
+    queue.met[rank] = first + LANES
     return count

@@ -1,142 +1,125 @@
-"""A bound on the longest common subsequence: the characters of a unit that a needle lacks cannot be in it.
+"""Texts in order of length, and `LANES` of them at a time as a tile, which says which of them have each feature.
 
-A tile says, for each feature, which of `LANES` needles have it. Each lane has a budget of features that it may lack,
-kept in binary across bit planes, so a few logical operations count down all lanes at once. Features that share a
-number only make texts look more alike.
+A feature is a character with the number of its occurrence, such as "the third e". Characters that share a bucket only
+make texts look more alike.
 """
 
 import threading
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
-from mi_kh_tulu.arrays import Array, kernel, offsets_of, unsigned
-from mi_kh_tulu.lanes import LANES, WORDS, Lanes, any_lane, load, store
-from mi_kh_tulu.leaks.matchers.features import FEATURES, FILLER, STEP, Sorted, features_of
-from mi_kh_tulu.text import Packed
-from mi_kh_tulu.vectors import bits_of
+from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
+from mi_kh_tulu.lanes import LANES, WORDS
+from mi_kh_tulu.text import Parts, Texts
+from mi_kh_tulu.vectors import AHEAD, BYTES, bytes_within, prefetch
 
-PLANES = 32
-_SIGN = PLANES - 1
-_LOW_PLANES = 3
-"""They take in one step of features."""
+BUCKETS = 128
+"""The last seven bits of a code point tell the letters of a script apart."""
+STRIDE = BUCKETS + 1
+"""Between the features of one bucket. It is odd, which keeps them apart in the processor's cache."""
+FILLER = BUCKETS
+"""A feature that every lane has."""
+_MOST = 255
+"""Later occurrences are not features."""
+_POINTS_IN_A_LINE = 16
 _thread = threading.local()
 
 
-class Tiles(NamedTuple):
-    """Needles in order of length, `LANES` to a tile."""
+class Sorted(NamedTuple):
+    """Texts in order of length, and in their own order on a tie."""
 
-    needles: Array
+    rows: Array
+    starts: Array
     lengths: Array
-    features: Array
-    holders: Array
-    """For each feature, the lanes that have it."""
-    offsets: Array
-    """The first feature of each tile."""
 
     @classmethod
-    def of(cls, texts: Packed, needles: Array) -> Self:
-        needles = needles[np.argsort(texts.lengths[needles], kind="stable")].astype(np.int32)
-        table, listed = _aligned_table(), np.empty(FEATURES, np.uint16)
-        features, holders = [listed[:0]], [table[:0]]
-        for first in range(0, len(needles), LANES):
-            tile = texts.take(needles[first : first + LANES])
-            own = features_of(tile, Sorted(np.arange(len(tile)), tile.starts, tile.lengths))
-            features.append(listed[: _enter(*own, table, listed)].copy())
-            holders.append(table[features[-1]])
-            table[features[-1]] = 0
-        offsets = offsets_of(np.array(list(map(len, features[1:])), np.int64))
-        return cls(needles, texts.lengths[needles], np.concatenate(features), np.concatenate(holders), offsets)
+    def of(cls, texts: Texts, wanted: Array, shortest: int, longest: int) -> Self:
+        """Those that are wanted and within these lengths."""
+        order = [scratch(len(texts), np.int64) for _ in range(3)]
+        longest = min(longest, texts.lengths.max(initial=0))
+        count = _sort(texts.parts, wanted, shortest, np.zeros(longest + 2, np.int64), cls(*order))
+        return cls(*(column[:count] for column in order))
 
 
-def empty_table() -> Array:
-    """Room to spread one tile out, by feature. It is this thread's own, to be left empty."""
-    if not hasattr(_thread, "table"):
-        _thread.table = _aligned_table()
-    return np.asarray(_thread.table)
+class Tile(NamedTuple):
+    holders: Array
+    """For each feature, the lanes that have it."""
+    heights: Array
+    """For each bucket, how many of its features any lane has."""
+    counts: Array
+    """By word of lanes, bucket and lane. All zero between uses."""
+
+    @classmethod
+    def of_this_thread(cls) -> Self:
+        if not hasattr(_thread, "tile"):
+            holders = _aligned_zeros(_MOST * STRIDE * LANES // 8).view(np.uint64).reshape(-1, WORDS)
+            holders[FILLER] = ~unsigned(0)
+            _thread.tile = cls(holders, np.zeros(BUCKETS, np.int64), _aligned_zeros(BUCKETS * LANES))
+        return cast(Self, _thread.tile)
 
 
-def _aligned_table() -> Array:
-    table = np.zeros(FEATURES * WORDS + WORDS, np.uint64)
-    aligned = -table.ctypes.data // 8 % WORDS  # So that no row lies in two cache lines.
-    return table[aligned : aligned + FEATURES * WORDS].reshape(-1, WORDS)
-
-
-@kernel
-def _enter(features: Array, offsets: Array, table: Array, listed: Array) -> int:
-    """Put one text in each lane of the table, and list the distinct features."""
-    count = 0
-    for lane in range(len(offsets) - 1):
-        for feature in features[offsets[lane] : offsets[lane + 1]]:
-            if not any_lane(load(table, feature)):
-                listed[count] = feature
-                count += 1
-            table[feature, lane >> 6] |= unsigned(1) << unsigned(lane & 63)
-    return count
+def _aligned_zeros(size: int) -> Array:
+    """So that no row lies in two cache lines."""
+    zeros = np.zeros(size + BYTES, np.uint8)
+    return zeros[-zeros.ctypes.data % BYTES :][:size]
 
 
 @kernel
-def spread(tiles: Tiles, tile: int, table: Array) -> None:
-    for entry in range(tiles.offsets[tile], tiles.offsets[tile + 1]):
-        store(table, tiles.features[entry], load(tiles.holders, entry))
-    table[FILLER] = ~unsigned(0)
+def _sort(texts: Parts, wanted: Array, shortest: int, places: Array, order: Sorted) -> int:
+    """By counting. `places` has two more than the longest length."""
+    _, starts, ends = texts
+    for row in range(len(starts)):
+        length = ends[row] - starts[row]
+        if wanted[row] & (shortest <= length) & (length < len(places) - 1):
+            places[unsigned(length + 1)] += 1
+    for length in range(1, len(places)):
+        places[length] += places[length - 1]
+    for row in range(len(starts)):
+        length = ends[row] - starts[row]
+        if wanted[row] & (shortest <= length) & (length < len(places) - 1):
+            place = unsigned(places[unsigned(length)])
+            order.rows[place], order.starts[place], order.lengths[place] = row, starts[row], length
+            places[unsigned(length)] += 1
+    return int(places[-1])
 
 
 @kernel
-def clear(tiles: Tiles, tile: int, table: Array) -> None:
-    for feature in tiles.features[tiles.offsets[tile] : tiles.offsets[tile + 1]]:
-        for word in range(WORDS):
-            table[feature, word] = 0
+def _place(points: Array, at: int) -> np.uint64:
+    return unsigned((points[unsigned(at)] & BUCKETS - 1) * BYTES)
 
 
 @kernel
-def set_budgets(budgets: Array, planes: Array) -> int:
-    """Returns the planes in use. The last has the lanes whose budget is not negative."""
-    most, depth = np.int32(0), _LOW_PLANES
-    for lane in range(LANES):
-        most = max(most, budgets[lane])
-    while most >> depth:
-        depth += 1
-    for word in range(WORDS):
-        for plane in range(depth):
-            planes[plane, word] = bits_of(budgets, 64 * word, plane)
-        planes[_SIGN, word] = ~bits_of(budgets, 64 * word, _SIGN)
-    return depth
+def _count(points: Array, order: Sorted, first: int, counts: Array) -> None:
+    _, starts, lengths = order
+    for lane in range(min(len(starts) - first, LANES)):
+        start, length = starts[unsigned(first + lane)], lengths[unsigned(first + lane)]
+        ahead = starts[unsigned(min(first + lane + AHEAD, len(starts) - 1))]
+        for line in range(0, length + _POINTS_IN_A_LINE, _POINTS_IN_A_LINE):  # The texts lie all over the memory.
+            prefetch(points, ahead + line)
+        own = counts[(lane & -BYTES) * BUCKETS + lane % BYTES :]
+        quick = min(length, _MOST) & -4  # No count can overflow so soon, and the test would double the time.
+        for four in range(start, start + quick, 4):
+            for at in range(four, four + 4):
+                own[_place(points, at)] += 1
+        for at in range(start + quick, start + length):
+            own[_place(points, at)] += own[_place(points, at)] != _MOST
 
 
 @kernel
-def _add(first: Lanes, second: Lanes, third: Lanes) -> tuple[Lanes, Lanes]:
-    """The sum's lower and higher bit. Adding two bits to a plane takes one from it for each that is not set."""
-    odd = first ^ second
-    return odd ^ third, first & second | odd & third
-
-
-@kernel
-def _add_four(table: Array, features: Array, at: int, ones: Lanes, twos: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    ones, first = _add(load(table, features[unsigned(at)]), load(table, features[unsigned(at + 1)]), ones)
-    ones, second = _add(load(table, features[unsigned(at + 2)]), load(table, features[unsigned(at + 3)]), ones)
-    twos, carry = _add(first, second, twos)
-    return ones, twos, carry
-
-
-@kernel
-def within_budget(table: Array, features: Array, start: int, end: int, planes: Array, depth: int) -> Lanes:
-    """The lanes that lack no more of these features than their budget. The last are the rarest, and go first.
-
-    `planes` has room for a working copy after the budgets.
-    """
-    ones, twos, fours, left = load(planes, 0), load(planes, 1), load(planes, 2), load(planes, _SIGN)
-    source = 0
-    while end > start:
-        end -= STEP
-        ones, twos, first = _add_four(table, features, end, ones, twos)
-        ones, twos, second = _add_four(table, features, end + 4, ones, twos)
-        fours, carry = _add(first, second, fours)
-        for plane in range(_LOW_PLANES, depth):
-            bits = load(planes, source + plane)
-            store(planes, PLANES + plane, bits ^ ~carry)
-            carry = carry | bits
-        left, source = left & carry, PLANES
-        if not any_lane(left):
-            break
-    return left
+def fill(tile: Tile, points: Array, order: Sorted, first: int) -> None:
+    """With the texts from place `first` on."""
+    holders, heights, counts = tile
+    _count(points, order, first, counts)
+    for bucket in range(BUCKETS):
+        height = 0
+        for level in range(_MOST):
+            anyone = 0
+            for word in range(WORDS):
+                lanes = bytes_within(counts, (word * BUCKETS + bucket) * BYTES, level + 1, _MOST)
+                holders[unsigned(level * STRIDE + bucket), word], anyone = lanes, anyone | lanes
+            height += anyone != 0
+            if not anyone and level + 1 >= heights[bucket]:
+                break
+        heights[bucket] = height
+    counts[:] = 0
