@@ -1,5 +1,6 @@
 """The few vector instructions that Numba does not find by itself, as portable LLVM. Only kernels can call them."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, cast
 
@@ -86,12 +87,6 @@ def chunk_sum(builder: Any, points: Any, start: Any, count: Any) -> Any:
     return _call(builder, "llvm.vector.reduce.add.v4i64", _WORD, builder.mul(low, high))
 
 
-@_instruction(types.uint64, types.uint32)
-def last_bytes(builder: Any, points: Any, start: Any, count: Any) -> Any:
-    """The last byte of each of up to `CHUNK` code points, as one number."""
-    return builder.bitcast(builder.trunc(_chunk(builder, points, start, count), ir.VectorType(_BYTE, CHUNK)), _WORD)
-
-
 @_instruction(types.int64, types.uint32, types.uint32)
 def unlike_lanes(builder: Any, first: Any, second: Any, first_start: Any, second_start: Any, count: Any) -> Any:
     chunks = _chunk(builder, first, first_start, count), _chunk(builder, second, second_start, count)
@@ -165,6 +160,13 @@ def bits_of(builder: Any, values: Any, start: Any, place: Any) -> Any:
     lanes = builder.load(_address(builder, values, start, kind), align=4)
     raised = builder.shl(lanes, _repeated(builder, builder.sub(_WORD(31), place), kind))
     return builder.bitcast(builder.icmp_signed("<", raised, kind(None)), _WORD)
+
+
+@_instruction(types.uint64, types.uint8)
+def eight_bytes(builder: Any, data: Any, start: Any) -> Any:
+    """As one number, with the first byte lowest."""
+    value = builder.load(_address(builder, data, start, _WORD), align=1)
+    return value if sys.byteorder == "little" else builder.bswap(value)
 
 
 @_instruction(types.int64, types.uint8)

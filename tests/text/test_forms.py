@@ -162,6 +162,12 @@ def assert_as_defined(texts):
     assert words.sentences.counts.tolist() == [len(cut) for text in texts for cut in plain.fold(text).sentences]
 
 
+@pytest.mark.parametrize("piece", ["8. 65%", "a. com", "a. org", "a. gov", "a. edu", "a. co", "\u0920 \u092e \u0420"])
+def test_repairs_and_spaces_are_seen_at_any_place_in_a_vector(piece):
+    """The last bytes of ठ, म and Р are those of a space and a full stop."""
+    assert_as_defined([f"{'x' * length} {piece}{end}" for length in range(140) for end in ("", " m")])
+
+
 @settings(max_examples=400)
 @given(st.lists(st.one_of(st.lists(PIECES, max_size=12).map("".join), st.text(max_size=12)), max_size=12))
 def test_batches_agree_with_the_plain_definitions(texts):

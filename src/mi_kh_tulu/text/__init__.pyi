@@ -8,10 +8,9 @@ from .forms import length_counts as length_counts
 from .hashing import MIX as MIX
 from .hashing import digest as digest
 from .hashing import digests as digests
-from .hashing import glimpse as glimpse
 from .hashing import glimpses as glimpses
-from .hashing import mixed as mixed
 from .hashing import same as same
+from .hashing import stirred as stirred
 from .hashing import upper_half as upper_half
 from .languages import Language as Language
 from .languages import language as language

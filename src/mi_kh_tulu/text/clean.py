@@ -6,9 +6,9 @@ import numpy as np
 import unicodedata2
 
 from mi_kh_tulu.arrays import Array, kernel, signed, unsigned
-from mi_kh_tulu.text.texts import SPACE, Parts, Texts
+from mi_kh_tulu.text.texts import SPACE, Parts, Texts, places_of
 from mi_kh_tulu.text.wordmap import WordMap, attaches
-from mi_kh_tulu.vectors import CHUNK, lowest_bit, points_within
+from mi_kh_tulu.vectors import BYTES, bytes_within, lowest_bit
 
 _CONTROLS = [point for point in (*range(0x20), *range(0x7F, 0xA0)) if not chr(point).isspace()]
 _REPLACEMENTS: dict[int, str | None] = {
@@ -25,9 +25,8 @@ _SPLIT_DECIMAL = re.compile(
     f"(?:{'|'.join(_WHOLE_NUMBER % digits for digits in (1, 2, 3))})"
 )
 _SPLIT_DOMAIN = re.compile(r"\. (?=(?:com|org|gov|edu)\b)(?<=[A-Za-z0-9]\. )")
-_DOT, _ZERO, _NINE = b".09"
+_DOT, _ZERO, _NINE, _C, _D, _G, _O, _R = b".09cdgor"
 _COM, _ORG, _GOV, _EDU = map(int.from_bytes, (b"com", b"org", b"gov", b"edu"))
-_STRIDE = 4 * CHUNK
 
 
 def normalise_word(word: str) -> str:
@@ -40,7 +39,7 @@ normalise = WordMap(normalise_word, joins=attaches)
 def may_need_repair(texts: Texts) -> Array:
     """A few rows, among them all that `repair` changes. Lower-casing and deleting quotes hide none."""
     suspect = np.zeros(len(texts), np.bool_)
-    _mark_suspects(texts.parts, suspect)
+    _mark_suspects(texts.sketched, suspect)
     return np.flatnonzero(suspect)
 
 
@@ -59,23 +58,24 @@ def clean(raw: Texts) -> Texts:
 
 
 @kernel
-def _is_suspect(text: Array, dot: int) -> bool:
-    before, after = text[unsigned(dot - 1)], signed(text[unsigned(dot + 2)])
-    name = after << 16 | text[unsigned(dot + 3)] << 8 | text[unsigned(dot + 4)] if dot + 4 < len(text) else 0
-    is_number = (before >= _ZERO) & (before <= _NINE) & (after >= _ZERO) & (after <= _NINE)
-    is_domain = (name == _COM) | (name == _ORG) | (name == _GOV) | (name == _EDU)
-    return bool((text[unsigned(dot + 1)] == SPACE) & (is_number | is_domain))
+def _is_domain(sketch: Array, at: int) -> bool:
+    name = signed(sketch[unsigned(at)]) << 16 | sketch[unsigned(at + 1)] << 8 | sketch[unsigned(at + 2)]
+    return bool((name == _COM) | (name == _ORG) | (name == _GOV) | (name == _EDU))
 
 
 @kernel
 def _mark_suspects(texts: Parts, suspect: Array) -> None:
-    points, starts, ends = texts
+    sketch, starts, ends = texts
     for row in range(len(starts)):
-        text, found = points[starts[row] : ends[row]], False
-        for at in range(1, len(text) - 2, _STRIDE):
-            dots, left = 0, min(len(text) - 2 - at, _STRIDE)
-            for shift in range(0, _STRIDE, CHUNK):
-                dots |= points_within(text, at + shift, left - shift, _DOT, _DOT) << shift
+        found = False
+        for at in range(starts[row] + 1, ends[row] - 2, BYTES):
+            dots = places_of(sketch, at, ends[row] - 2, _DOT) & bytes_within(sketch, at + 1, SPACE, SPACE)
+            digits = bytes_within(sketch, at - 1, _ZERO, _NINE) & bytes_within(sketch, at + 2, _ZERO, _NINE)
+            found |= dots & digits != 0
+            # Few words begin as those four names do, so few dots cost a branch.
+            dots &= bytes_within(sketch, at + 3, _O, _R) | bytes_within(sketch, at + 3, _D, _D)
+            dots &= bytes_within(sketch, at + 2, _C, _G) | bytes_within(sketch, at + 2, _O, _O)
             while dots:
-                found, dots = found | _is_suspect(text, at + lowest_bit(dots)), dots & dots - 1
+                dot, dots = at + lowest_bit(dots), dots & dots - 1
+                found |= dot + 4 < ends[row] and _is_domain(sketch, dot + 2)
         suspect[row] = found

@@ -95,8 +95,10 @@ def fold(raw: Texts) -> WordsInSentences:
             asked[:] = False
         else:
             break
-    words = Texts(spans[0], starts[: offsets[-1]], ends[: offsets[-1]])
-    return WordsInSentences(Texts(*spans), words, offsets, cuts[: cut_offsets[-1] + 1], cut_offsets)
+    folded = Texts(*spans)
+    _ = folded.sketch  # Now, so that the words share it.
+    words = folded.within(starts[: offsets[-1]], ends[: offsets[-1]])
+    return WordsInSentences(folded, words, offsets, cuts[: cut_offsets[-1] + 1], cut_offsets)
 
 
 def are_unspaced(folded: Texts) -> Array:

@@ -1,13 +1,14 @@
-"""Hashes of code points, eight at a time. They only ever rule out."""
+"""Hashes of code points or of their sketch, eight at a time. They only ever rule out."""
 
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, unsigned
 from mi_kh_tulu.text.texts import Parts, Texts
-from mi_kh_tulu.vectors import CHUNK, chunk_sum, last_bytes, unlike_lanes
+from mi_kh_tulu.vectors import CHUNK, chunk_sum, eight_bytes, unlike_lanes
 
 MIX = np.uint64(0x9E3779B97F4A7C15)
 _HALF = np.uint64(32)
+_AT_ONCE = 1 << 9
 
 
 def digests(texts: Texts) -> Array:
@@ -17,9 +18,9 @@ def digests(texts: Texts) -> Array:
 
 
 def glimpses(texts: Texts) -> Array:
-    """Quick hashes of words, by their length, their first chunk and their last code point. No word may be empty."""
+    """Quick hashes of words, by their length and the sketch of their first chunk and last letter. None may be empty."""
     result = scratch(len(texts), np.uint32)
-    _glimpse_each(texts.parts, result)
+    _glimpse_each(texts.sketched, np.empty(_AT_ONCE, np.uint64), result)
     return result
 
 
@@ -36,25 +37,31 @@ def slot_for(value: np.uint32 | np.uint64, slots: Array) -> np.uint64:
 
 
 @kernel
-def mixed(state: np.uint64, points: Array, start: int, count: int) -> np.uint64:
+def _mixed(state: np.uint64, points: Array, start: int, count: int) -> np.uint64:
     """The hash `state` with up to `CHUNK` more code points."""
     return unsigned(((state ^ state >> _HALF) + chunk_sum(points, start, count)) * MIX)
 
 
 @kernel
-def glimpse(points: Array, start: int, count: int, more: int) -> np.uint32:
-    """A quick hash of up to `CHUNK` code points and a number. Last bytes tell the letters of a script apart."""
-    letters = last_bytes(points, start, count)
-    return upper_half(unsigned((letters ^ letters >> _HALF) + unsigned(more)) * MIX)
+def _stirred(state: np.uint64, eight: np.uint64, count: int) -> np.uint64:
+    half = unsigned(4 * min(count, CHUNK))  # A shift by all 64 bits would be undefined.
+    state ^= eight & ~(~unsigned(0) << half << half)
+    return unsigned((state ^ state >> _HALF) * MIX)
+
+
+@kernel
+def stirred(state: np.uint64, sketch: Array, start: int, count: int) -> np.uint64:
+    """The hash `state` with up to `CHUNK` more bytes of a sketch."""
+    return _stirred(state, eight_bytes(sketch, start), count)
 
 
 @kernel
 def digest(points: Array, start: int, end: int) -> np.uint64:
     """No word of up to two chunks takes a branch."""
-    state = mixed(unsigned(end - start), points, start, min(end - start, CHUNK))
+    state = _mixed(unsigned(end - start), points, start, min(end - start, CHUNK))
     while True:
         start += CHUNK
-        state = mixed(state, points, start, min(end - start, CHUNK))
+        state = _mixed(state, points, start, min(end - start, CHUNK))
         if end - start <= CHUNK:
             return state
 
@@ -77,8 +84,12 @@ def _digest_each(texts: Parts, result: Array) -> None:
 
 
 @kernel
-def _glimpse_each(texts: Parts, result: Array) -> None:
-    points, starts, ends = texts
-    for row in range(len(starts)):
-        length = ends[row] - starts[row]
-        result[row] = glimpse(points, starts[row], length, (length << 24) + (points[unsigned(ends[row] - 1)] << 8))
+def _glimpse_each(texts: Parts, heads: Array, result: Array) -> None:
+    """In separate loops, so that the arithmetic is vectorised."""
+    for first in range(0, len(result), len(heads)):
+        starts, ends, some = texts[1][first:], texts[2][first:], result[first : first + len(heads)]
+        for at in range(len(some)):
+            heads[at], some[at] = eight_bytes(texts[0], starts[at]), texts[0][unsigned(ends[at] - 1)]
+        for at in range(len(some)):
+            length = ends[at] - starts[at]
+            some[at] = upper_half(_stirred(unsigned(length << 8 | some[at]) * MIX, heads[at], length))

@@ -9,16 +9,7 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, signed, string_parts, unsigned
 from mi_kh_tulu.caching import computed_once
-from mi_kh_tulu.vectors import (
-    BYTES,
-    CHUNK,
-    SET_PLACES,
-    bytes_within,
-    count_bits,
-    pick_points,
-    points_within,
-    write_places,
-)
+from mi_kh_tulu.vectors import BYTES, CHUNK, SET_PLACES, bytes_within, count_bits, lowest_bit, pick_points
 
 SPACE = 0x20
 _SPARE = 8
@@ -69,17 +60,39 @@ class Texts:
         return self.ends - self.starts
 
     @computed_once
+    def sketch(self) -> Array:
+        """A byte for each code point: ASCII as it is, and otherwise 0x80 with the last seven bits.
+
+        That tells the letters of a script apart, in a quarter of the room. A vector may be read from any place.
+        """
+        used = int(self.ends.max(initial=0))
+        sketch = scratch(used + 2 * BYTES, np.uint8)
+        _sketch(self.points[:used], sketch)
+        return sketch
+
+    @property
+    def sketched(self) -> tuple[Array, Array, Array]:
+        return self.sketch, self.starts, self.ends
+
+    @computed_once
     def token_counts(self) -> Array:
         counts = np.empty(len(self), np.int64)
-        _count_tokens(self.parts, counts)
+        _count_tokens(self.sketched, counts)
         return counts
 
+    def within(self, starts: Array, ends: Array) -> "Texts":
+        """Spans that lie within these. They share the sketch, if it has been made."""
+        spans = Texts(self.points, starts, ends)
+        if "sketch" in vars(self):
+            vars(spans)["sketch"] = self.sketch
+        return spans
+
     def take(self, rows: Array) -> "Texts":
-        return Texts(self.points, self.starts[rows], self.ends[rows])
+        return self.within(self.starts[rows], self.ends[rows])
 
     def only(self, wanted: Array) -> "Texts":
         """The same rows, empty where `wanted` is false."""
-        return Texts(self.points, self.starts, np.where(wanted, self.ends, self.starts))
+        return self.within(self.starts, np.where(wanted, self.ends, self.starts))
 
     def extended(self, others: "Texts") -> "Texts":
         """With more rows, written behind the last of these. No other texts may be using that part of the points."""
@@ -109,10 +122,10 @@ class Texts:
 
     def tokens(self) -> tuple["Texts", Array]:
         """The tokens of all rows, which single spaces separate, and the offset of each row's first token."""
-        room = (self.lengths.sum() + len(self)) // 2 + CHUNK  # The part that is not used is never touched.
+        room = (self.lengths.sum() + len(self)) // 2 + 1  # The part that is not used is never touched.
         starts, ends, offsets = scratch(room, np.int64), scratch(room, np.int64), np.zeros(len(self) + 1, np.int64)
-        _split(self.parts, SET_PLACES, starts, ends, offsets)
-        return Texts(self.points, starts[: offsets[-1]], ends[: offsets[-1]]), offsets
+        _split(self.sketched, starts, ends, offsets)
+        return self.within(starts[: offsets[-1]], ends[: offsets[-1]]), offsets
 
 
 Parts = tuple[Array, Array, Array]
@@ -184,32 +197,38 @@ def _gather(texts: Parts, out: Array) -> None:
 
 
 @kernel
-def _spaces(points: Array, at: int, end: int) -> int:
-    return int(points_within(points, at, min(end - at, CHUNK), SPACE, SPACE))
+def _sketch(points: Array, sketch: Array) -> None:
+    for at in range(len(points)):
+        sketch[at] = np.uint8(points[at]) | np.uint8(0x80 if points[at] >= 0x80 else 0)
+
+
+@kernel
+def places_of(sketch: Array, at: int, end: int, character: int) -> int:
+    """A bit for each of up to `BYTES` places, from `at` and before `end`, that has this ASCII character."""
+    return int(bytes_within(sketch, at, character, character) & (-1 if end - at >= BYTES else ~(-1 << end - at)))
 
 
 @kernel
 def _count_tokens(texts: Parts, counts: Array) -> None:
-    points, starts, ends = texts
+    sketch, starts, ends = texts
     for row in range(len(starts)):
         count = signed(ends[row] > starts[row])
-        for at in range(starts[row], ends[row], CHUNK):
-            count += count_bits(_spaces(points, at, ends[row]))
+        for at in range(starts[row], ends[row], BYTES):
+            count += count_bits(places_of(sketch, at, ends[row], SPACE))
         counts[row] = count
 
 
 @kernel
-def _split(texts: Parts, places: Array, token_starts: Array, token_ends: Array, offsets: Array) -> None:
-    points, starts, ends = texts
+def _split(texts: Parts, token_starts: Array, token_ends: Array, offsets: Array) -> None:
+    sketch, starts, ends = texts
     count = 0
     for row in range(len(starts)):
-        at, end = starts[row], ends[row]
-        token_starts[unsigned(count)] = at
-        while at < end:
-            spaces = _spaces(points, at, end)
-            write_places(places, token_ends, spaces, at, count)
-            write_places(places, token_starts, spaces, at + 1, count + 1)
-            at, count = at + CHUNK, count + count_bits(spaces)
+        token_starts[unsigned(count)], end = starts[row], ends[row]
+        for at in range(starts[row], end, BYTES):
+            spaces = places_of(sketch, at, end, SPACE)
+            while spaces:
+                token_ends[unsigned(count)] = space = at + lowest_bit(spaces)
+                token_starts[unsigned(count + 1)], spaces, count = space + 1, spaces & spaces - 1, count + 1
         token_ends[unsigned(count)] = end
         count += end > starts[row]
         offsets[row + 1] = count

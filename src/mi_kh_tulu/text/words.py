@@ -33,7 +33,7 @@ class WordsInSentences(Words):
     @computed_once
     def sentences(self) -> Words:
         """The same words, with each sentence as a text."""
-        spans = Texts(self.words.points, *scratch(2 * len(self.cuts) - 2, np.int64).reshape(2, -1))
+        spans = self.words.within(*scratch(2 * len(self.cuts) - 2, np.int64).reshape(2, -1))
         _span_sentences(self.words.parts, self.cuts, spans.parts)
         return Words(spans, self.words, self.cuts)
 

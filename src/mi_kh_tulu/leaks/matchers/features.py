@@ -40,7 +40,7 @@ class Features(NamedTuple):
         for first in range(0, len(needles), LANES):  # Rarity is judged among needles of a like length.
             some, own = texts.take(needles[first : first + LANES]), offsets[first : first + LANES + 1]
             keys = np.empty(len(tile.holders), np.int64)
-            keys = keys[: _weigh(tile, some.points, Sorted(np.arange(len(some)), some.starts, some.lengths), keys)]
+            keys = keys[: _weigh(tile, some.sketch, Sorted(np.arange(len(some)), some.starts, some.lengths), keys)]
             _deal(tile.holders, np.sort(keys), own[:-1].copy(), own[1:], features)
         return cls(needles, lengths, offsets[:-1], offsets[1:], features)
 
@@ -63,9 +63,9 @@ class Budgets(NamedTuple):
 
 
 @kernel
-def _weigh(tile: Tile, points: Array, order: Sorted, keys: Array) -> int:
+def _weigh(tile: Tile, sketch: Array, order: Sorted, keys: Array) -> int:
     """List the features of these texts in the low bits of keys that sort rare and then late occurrences first."""
-    fill(tile, points, order, 0)
+    fill(tile, sketch, order, 0)
     count = 0
     for bucket in range(BUCKETS):
         for feature in range(bucket, tile.heights[bucket] * STRIDE, STRIDE):

@@ -43,6 +43,7 @@ class _Queue(NamedTuple):
     """The units of one pass."""
 
     points: Array
+    sketch: Array
     order: Sorted
     seekers: Features
     """The needles that may still do better."""
@@ -102,7 +103,9 @@ class NearMatcher(Matcher):
         shortest, longest = self._range(order.lengths[::LANES], lasts)
         spans = lengths.searchsorted(shortest), lengths.searchsorted(longest, "right")
         had_candidates, resting, copies = np.zeros(len(texts), np.bool_), np.zeros(len(order.rows), np.bool_), None
-        queue = _Queue(texts.points, order, seekers, *spans, np.zeros(len(lengths), np.int64), resting, first_only)
+        queue = _Queue(
+            texts.points, texts.sketch, order, seekers, *spans, np.zeros(len(lengths), np.int64), resting, first_only
+        )
         for needles, places in self._rounds(queue, search):
             self._confirm(needles, order.rows[places], texts, search)
             had_candidates[order.rows[places]] = True
@@ -170,7 +173,7 @@ def _prepare(index: _Index, queue: _Queue, first: int, search: Search, work: _Wo
             work.lanes[0, lane >> 6] |= unsigned(1) << unsigned(lane & 63)
             earliest = min(earliest, units[place])
     if any_lane(load(work.lanes, 0)):
-        fill(work.tile, queue.points, queue.order, first)
+        fill(work.tile, queue.sketch, queue.order, first)
     return earliest
 
 

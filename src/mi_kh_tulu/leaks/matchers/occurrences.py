@@ -18,15 +18,13 @@ from mi_kh_tulu.text import (
     admit,
     admit_all,
     empty_sieve,
-    glimpse,
-    mixed,
     passes,
     passing,
+    stirred,
     upper_half,
 )
 from mi_kh_tulu.vectors import AHEAD, CHUNK, prefetch
 
-_POINT_MASK = 0xFFFF
 _SHORT = np.uint32(0)
 """Stands for the first chunk of any needle that is too short to have one."""
 _WHOLE = np.uint64(0x5851F42D4C957F2D)
@@ -79,7 +77,7 @@ class WholeTexts(Occurrences):
 
 def _hashes_of_ends(texts: Texts) -> Array:
     hashes = scratch(len(texts), np.uint32)
-    _hash_ends(texts.parts, hashes)
+    _hash_ends(texts.sketched, hashes)
     return hashes
 
 
@@ -88,7 +86,7 @@ class _Sieve(NamedTuple):
     """For first chunks alone, which are asked for so often that they should stay in the processor's cache."""
     others: Array
     short_starts: Array
-    """Marks the first code point of each needle that is shorter than a chunk."""
+    """Marks the first byte of each needle that is shorter than a chunk."""
 
 
 class RunsOfUnits(Occurrences):
@@ -102,11 +100,11 @@ class RunsOfUnits(Occurrences):
         super().__init__(needles, form)
         spelled = needles.spelled[form]
         sought = (spelled.word_counts >= min_words) & (spelled.texts.lengths > 0)
-        lengths, short_starts = spelled.texts.lengths[sought], np.zeros(_POINT_MASK + 1, np.bool_)
+        lengths, short_starts = spelled.texts.lengths[sought], np.zeros(0x100, np.bool_)
         self._unit = unit
         self._sieve = _Sieve(empty_sieve(len(lengths)), empty_sieve(int((lengths // CHUNK + 2).sum())), short_starts)
         for texts in spelled.texts.pieces(sought):
-            _admit_beginnings(texts.parts, self._sieve)
+            _admit_beginnings(texts.sketched, self._sieve)
 
     def _candidates(self, reference: Reference) -> tuple[Array, Texts]:
         if self._unit == "word":
@@ -116,63 +114,64 @@ class RunsOfUnits(Occurrences):
             cut = reference.forms.in_sentences(self._form)
             units, offsets = cut.sentences.texts, cut.cut_offsets
         hashes = scratch(len(units), np.uint32)
-        _hash_first_chunks(units.parts, self._sieve.short_starts, hashes)
+        _hash_first_chunks(units.sketched, self._sieve.short_starts, hashes)
         firsts, room = passing(self._sieve.firsts, hashes), len(offsets)
-        firsts = firsts[: _keep_promising(units.parts, hashes, self._sieve.others, firsts)]
+        firsts = firsts[: _keep_promising(units.sketched, hashes, self._sieve.others, firsts)]
         while True:
             readings, starts, ends = found = scratch(room, np.int64), scratch(room, np.int64), scratch(room, np.int64)
-            if (count := _follow(units.parts, offsets, firsts, self._sieve.others, found)) <= room:
+            if (count := _follow(units.sketched, offsets, firsts, self._sieve.others, found)) <= room:
                 return readings[:count], Texts(units.points, starts[:count], ends[:count])
             room = count
 
 
 @kernel
 def _hash_ends(texts: Parts, hashes: Array) -> None:
-    points, starts, ends = texts
+    sketch, starts, ends = texts
     for text in range(len(starts)):
         start, end, ahead = starts[text], ends[text], unsigned(min(text + AHEAD, len(starts) - 1))
-        prefetch(points, starts[ahead])
-        prefetch(points, ends[ahead] - CHUNK)
+        prefetch(sketch, starts[ahead])
+        prefetch(sketch, ends[ahead] - CHUNK)
         count = min(end - start, CHUNK)
-        hashes[text] = upper_half(mixed(mixed(unsigned(end - start), points, start, count), points, end - count, count))
+        hashes[text] = upper_half(
+            stirred(stirred(unsigned(end - start) * MIX, sketch, start, count), sketch, end - count, count)
+        )
 
 
 @kernel
 def _admit_beginnings(needles: Parts, sieve: _Sieve) -> None:
-    points, starts, ends = needles
+    sketch, starts, ends = needles
     for needle in range(len(starts)):
         at, state, is_short = starts[needle], MIX, ends[needle] - starts[needle] < CHUNK
-        admit(sieve.firsts, _SHORT if is_short else glimpse(points, at, CHUNK, 0))
-        sieve.short_starts[points[at] & _POINT_MASK] |= is_short
+        admit(sieve.firsts, _SHORT if is_short else upper_half(stirred(MIX, sketch, at, CHUNK)))
+        sieve.short_starts[sketch[at]] |= is_short
         while ends[needle] - at >= CHUNK:
-            at, state = at + CHUNK, mixed(state, points, at, CHUNK)
+            at, state = at + CHUNK, stirred(state, sketch, at, CHUNK)
             admit(sieve.others, upper_half(state))
         admit(sieve.others, np.uint32(upper_half(state) ^ _ENDING))
-        admit(sieve.others, upper_half(mixed(state ^ _WHOLE, points, at, ends[needle] - at)))
+        admit(sieve.others, upper_half(stirred(state ^ _WHOLE, sketch, at, ends[needle] - at)))
 
 
 @kernel
 def _hash_first_chunks(units: Parts, short_starts: Array, hashes: Array) -> None:
-    """A chunk runs on past the end of its unit, but not past that of the points."""
-    points, starts, ends = units
+    """A chunk runs on past the end of its unit."""
+    sketch, starts, ends = units
     for unit in range(len(starts)):
         start = starts[unit]
-        hashes[unit] = glimpse(points, start, CHUNK, 0) if start + CHUNK <= len(points) else _SHORT
-        if short_starts[points[unsigned(start)] & _POINT_MASK] and ends[unit] - start < CHUNK:
+        hashes[unit] = upper_half(stirred(MIX, sketch, start, CHUNK))
+        if short_starts[sketch[unsigned(start)]] and ends[unit] - start < CHUNK:
             hashes[unit] = _SHORT
 
 
 @kernel
 def _keep_promising(units: Parts, hashes: Array, sieve: Array, firsts: Array) -> int:
     """Keep those from which a needle could go on, judging by two chunks. No branch, so waits for memory overlap."""
-    (points, starts, _), count = units, 0
+    (sketch, starts, _), count = units, 0
     for place in range(len(firsts)):
         prefetch(starts, firsts[min(place + 2 * AHEAD, len(firsts) - 1)])
-        prefetch(points, starts[unsigned(firsts[min(place + AHEAD, len(firsts) - 1)])] + CHUNK)
+        prefetch(sketch, starts[unsigned(firsts[min(place + AHEAD, len(firsts) - 1)])] + CHUNK)
         firsts[unsigned(count)] = first = firsts[place]
-        start, left = starts[unsigned(first)], len(points) - starts[unsigned(first)]
-        one = mixed(MIX, points, start, left)
-        two = mixed(one, points, start + CHUNK, left - CHUNK)
+        one = stirred(MIX, sketch, starts[unsigned(first)], CHUNK)
+        two = stirred(one, sketch, starts[unsigned(first)] + CHUNK, CHUNK)
         may_end = (hashes[unsigned(first)] == _SHORT) | passes(sieve, np.uint32(upper_half(one) ^ _ENDING))
         count += may_end | passes(sieve, upper_half(two))
     return count
@@ -181,7 +180,7 @@ def _keep_promising(units: Parts, hashes: Array, sieve: Array, firsts: Array) ->
 @kernel
 def _follow(units: Parts, offsets: Array, firsts: Array, sieve: Array, found: Parts) -> int:
     """List the spans that get through, as far as there is room, and return how many there are."""
-    (points, starts, ends), count, reading = units, 0, 0
+    (sketch, starts, ends), count, reading = units, 0, 0
     for first in firsts:
         while offsets[unsigned(reading + 1)] <= first:
             reading += 1
@@ -190,13 +189,13 @@ def _follow(units: Parts, offsets: Array, firsts: Array, sieve: Array, found: Pa
             may_end = passes(sieve, np.uint32(upper_half(state) ^ _ENDING))
             while may_end and last < stop and ends[unsigned(last)] < at + CHUNK:
                 rest, last = ends[unsigned(last)] - at, last + 1
-                if rest >= 0 and passes(sieve, upper_half(mixed(state ^ _WHOLE, points, at, rest))):
+                if rest >= 0 and passes(sieve, upper_half(stirred(state ^ _WHOLE, sketch, at, rest))):
                     if count < len(found[0]):
                         found[0][count], found[1][count], found[2][count] = reading, starts[first], at + rest
                     count += 1
             if at + CHUNK > ends[unsigned(stop - 1)]:
                 break
-            at, state = at + CHUNK, mixed(state, points, at, CHUNK)
+            at, state = at + CHUNK, stirred(state, sketch, at, CHUNK)
             if not passes(sieve, upper_half(state)):
                 break
     return count

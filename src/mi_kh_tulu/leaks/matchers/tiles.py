@@ -22,7 +22,6 @@ FILLER = BUCKETS
 """A feature that every lane has."""
 _MOST = 255
 """Later occurrences are not features."""
-_POINTS_IN_A_LINE = 16
 _thread = threading.local()
 
 
@@ -85,32 +84,32 @@ def _sort(texts: Parts, wanted: Array, shortest: int, places: Array, order: Sort
 
 
 @kernel
-def _place(points: Array, at: int) -> np.uint64:
-    return unsigned((points[unsigned(at)] & BUCKETS - 1) * BYTES)
+def _place(sketch: Array, at: int) -> np.uint64:
+    return unsigned((sketch[unsigned(at)] & BUCKETS - 1) * BYTES)
 
 
 @kernel
-def _count(points: Array, order: Sorted, first: int, counts: Array) -> None:
+def _count(sketch: Array, order: Sorted, first: int, counts: Array) -> None:
     _, starts, lengths = order
     for lane in range(min(len(starts) - first, LANES)):
         start, length = starts[unsigned(first + lane)], lengths[unsigned(first + lane)]
         ahead = starts[unsigned(min(first + lane + AHEAD, len(starts) - 1))]
-        for line in range(0, length + _POINTS_IN_A_LINE, _POINTS_IN_A_LINE):  # The texts lie all over the memory.
-            prefetch(points, ahead + line)
+        for line in range(0, length + BYTES, BYTES):  # The texts lie all over the memory.
+            prefetch(sketch, ahead + line)
         own = counts[(lane & -BYTES) * BUCKETS + lane % BYTES :]
         quick = min(length, _MOST) & -4  # No count can overflow so soon, and the test would double the time.
         for four in range(start, start + quick, 4):
             for at in range(four, four + 4):
-                own[_place(points, at)] += 1
+                own[_place(sketch, at)] += 1
         for at in range(start + quick, start + length):
-            own[_place(points, at)] += own[_place(points, at)] != _MOST
+            own[_place(sketch, at)] += own[_place(sketch, at)] != _MOST
 
 
 @kernel
-def fill(tile: Tile, points: Array, order: Sorted, first: int) -> None:
+def fill(tile: Tile, sketch: Array, order: Sorted, first: int) -> None:
     """With the texts from place `first` on."""
     holders, heights, counts = tile
-    _count(points, order, first, counts)
+    _count(sketch, order, first, counts)
     for bucket in range(BUCKETS):
         height = 0
         for level in range(_MOST):
