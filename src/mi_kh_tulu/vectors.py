@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import get_or_insert_function, raw_memcpy
 from numba.extending import intrinsic
 
 CHUNK = 8
@@ -114,6 +114,13 @@ def prefetch(builder: Any, values: Any, start: Any) -> None:
     """Start to fetch this part of any array into the processor's cache. It may lie outside."""
     address = _address(builder, values, start, _BYTE)
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, _POINT(0), _POINT(3), _POINT(1))
+
+
+@_instruction(types.none, None, None)
+def copy(builder: Any, values: Any, out: Any, start: Any, to: Any, count: Any) -> None:
+    """Between two arrays of one kind of integer. The C library is twice as quick as a loop on short stretches."""
+    assert values.type == out.type
+    raw_memcpy(builder, builder.gep(out, [to]), builder.gep(values, [start]), count, out.type.pointee.width // 8)
 
 
 # The rest read, and write, a whole vector. Their callers see that there is room for it.

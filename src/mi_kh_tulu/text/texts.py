@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, scratch, signed, string_parts, unsigned
 from mi_kh_tulu.caching import computed_once
-from mi_kh_tulu.vectors import BYTES, CHUNK, SET_PLACES, bytes_within, count_bits, lowest_bit, pick_points
+from mi_kh_tulu.vectors import BYTES, CHUNK, SET_PLACES, bytes_within, copy, count_bits, lowest_bit, pick_points
 
 SPACE = 0x20
 _SPARE = 8
@@ -162,7 +162,7 @@ def _decode(data: Array, offsets: Array, places: Array, padded: Array, block: Ar
                 pick_points(places, block, points, firsts >> at & 0xFF, at, written)
                 written += count_bits(firsts >> at & 0xFF)
         else:
-            for at in range(BYTES):
+            for at in range(len(block)):  # A constant length would be unrolled, and then not vectorised.
                 points[unsigned(written + at)] = part[at]
             written += BYTES
 
@@ -190,10 +190,8 @@ def _gather(texts: Parts, out: Array) -> None:
     points, starts, ends = texts
     written = 0
     for row in range(len(starts)):
-        text, room = points[starts[row] : ends[row]], out[written:]
-        for at in range(len(text)):
-            room[at] = text[at]
-        written += len(text)
+        copy(points, out, starts[row], written, ends[row] - starts[row])
+        written += ends[row] - starts[row]
 
 
 @kernel

@@ -118,6 +118,13 @@ def _filled(texts: Texts, words: Texts) -> Texts:
 
 
 @kernel
+def _write(point: int, out: Array, written: int, last: int) -> int:
+    """Returns the next place, which is the same after a second space."""
+    out[unsigned(written)] = point
+    return written + ((point != SPACE) | (last != SPACE))
+
+
+@kernel
 def _translate_plain(text: Array, at: int, table: Array, out: Array, written: int, last: int) -> tuple[int, int, int]:
     """Go on for as long as each character needs only its own entry."""
     while at + CHUNK <= len(text) and text[unsigned(at)] < _MARKS_ARE_COMMON_FROM:
@@ -137,9 +144,7 @@ def _translate_plain(text: Array, at: int, table: Array, out: Array, written: in
         entry = signed(table[unsigned(text[unsigned(at)])])
         if not SPACE <= entry < ATTACHES:
             break
-        out[unsigned(written)] = entry
-        written += (entry != SPACE) | (last != SPACE)
-        at, last = at + 1, entry
+        at, written, last = at + 1, _write(entry, out, written, last), entry
     return at, written, last
 
 
@@ -192,9 +197,7 @@ def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Par
                 if count < len(hard[0]):
                     hard[0][count], hard[1][count], hard[2][count] = row, starts[row] + start, starts[row] + at
                 count, word_end, entry = count + 1, at, PLACEHOLDER
-            out[unsigned(written)] = entry
-            written += (entry != SPACE) | (last != SPACE)
-            last = entry
+            written, last = _write(entry, out, written, last), entry
         result[2][row] = starts[row] + written - (written > 0 and last == SPACE)
     return count, unknown
 
@@ -206,13 +209,11 @@ def _fill(texts: Parts, words: Parts, result: Parts) -> None:
     word = written = 0
     for row in range(len(starts)):
         result[1][row], last = written, SPACE
-        for at in range(starts[row], ends[row]):
-            piece = points[unsigned(at) : unsigned(at + 1)]
-            if piece[0] == PLACEHOLDER:
-                piece = words[0][words[1][word] : words[2][word]]
-                word += 1
-            for point in piece:
-                out[unsigned(written)] = point
-                written += (point != SPACE) | (last != SPACE)
-                last = point
+        for point in points[starts[row] : ends[row]]:
+            if point != PLACEHOLDER:
+                written, last = _write(point, out, written, last), point
+                continue
+            for letter in words[0][words[1][word] : words[2][word]]:
+                written, last = _write(letter, out, written, last), letter
+            word += 1
         result[2][row] = written - (written > result[1][row] and last == SPACE)

@@ -3,9 +3,7 @@
 import numpy as np
 
 from mi_kh_tulu.arrays import Array, byte_or_zero, kernel, unsigned
-from mi_kh_tulu.vectors import BYTES, bytes_within, lowest_bit
-
-_STRIDE = 128
+from mi_kh_tulu.vectors import BYTES, bytes_within, count_bits, lowest_bit
 
 
 def places_of(data: Array, byte: int, other: int | None = None) -> Array:
@@ -22,14 +20,18 @@ def count_of(data: Array, byte: int) -> int:
 
 
 @kernel
+def _either(data: Array, start: int, byte: np.uint8, other: np.uint8) -> int:
+    return int(bytes_within(data, start, byte, byte) | bytes_within(data, start, other, other))
+
+
+@kernel
 def _count(data: Array, byte: np.uint8, other: np.uint8) -> int:
-    total = 0
-    for start in range(0, len(data), _STRIDE):
-        stretch, count = data[start : start + _STRIDE], np.uint8(0)
-        for at in range(len(stretch)):
-            count = np.uint8(count + ((stretch[at] == byte) | (stretch[at] == other)))
-        total += count  # type: ignore[assignment]
-    return total
+    count, whole = 0, len(data) - len(data) % BYTES
+    for start in range(0, whole, BYTES):
+        count += count_bits(_either(data, start, byte, other))
+    for at in range(whole, len(data)):
+        count += (data[at] == byte) | (data[at] == other)
+    return count
 
 
 @kernel
@@ -37,7 +39,7 @@ def _find(data: Array, byte: np.uint8, other: np.uint8, places: Array) -> None:
     """`places` has room for one too many."""
     count, whole = 0, len(data) - len(data) % BYTES
     for start in range(0, whole, BYTES):
-        found = bytes_within(data, start, byte, byte) | bytes_within(data, start, other, other)
+        found = _either(data, start, byte, other)
         while found:
             places[unsigned(count)], found, count = start + lowest_bit(found), found & found - 1, count + 1
     for at in range(whole, len(data)):

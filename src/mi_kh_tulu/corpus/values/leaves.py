@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from mi_kh_tulu.arrays import Array, arrow_strings, kernel, offsets_of, read_only, scratch, string_parts
+from mi_kh_tulu.vectors import copy
 
 FieldPath: TypeAlias = tuple[str, ...]
 """The names that lead to a value, such as `("messages", "content")`. A list adds no name."""
@@ -126,6 +127,4 @@ def strings_of(texts: Sequence[str]) -> pa.Array:
 @kernel
 def _copy(data: Array, starts: Array, offsets: Array, out: Array) -> None:
     for number in range(len(starts)):
-        source, target = data[starts[number] :], out[offsets[number] : offsets[number + 1]]
-        for at in range(len(target)):
-            target[at] = source[at]
+        copy(data, out, starts[number], offsets[number], offsets[number + 1] - offsets[number])

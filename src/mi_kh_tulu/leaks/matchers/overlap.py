@@ -163,17 +163,18 @@ def _covered(members: Array, width: int, held: Array, unit: int) -> int:
 
 @kernel
 def _search(
-    index: Overlaps, units: Members, start: int, patience: int, words: Parts, search: Search, work: _Work
+    index: Overlaps, units: Members, first_unit: int, patience: int, words: Parts, search: Search, work: _Work
 ) -> int:
     """Returns the unit before which it had met `patience` entries that could be dropped. `_SHRINK` drops them."""
     members, measure, postings, posting_starts = index
     held, visited, posting_ends, listed, unknown, signatures = work
-    for unit in range(start, len(units.offsets) - 1):
+    for unit in range(first_unit, len(units.offsets) - 1):
         if not patience:
             return unit
-        ids = units.ids[units.offsets[unit] : units.offsets[unit + 1]]
-        if not len(ids) or is_settled(search, unit):
+        start, stop = units.offsets[unsigned(unit)], units.offsets[unsigned(unit + 1)]
+        if start == stop or is_settled(search, unit):
             continue
+        ids = units.ids[start:stop]
         held[0], known, lists = unit, 0, 0
         for at in range(len(ids)):
             place = unsigned(ids[at] + 1)
@@ -203,7 +204,7 @@ def _search(
                     continue
                 visited[needle], shared = unit, _covered(members.ids[first:end], measure.width, held, unit)
                 if not size_is_exact and _counts(measure, shared, places + size - shared):
-                    size, size_is_exact = size + _count_unknown(ids, words, units.offsets[unit], unknown), True
+                    size, size_is_exact = size + _count_unknown(ids, words, start, unknown), True
                 union = places + size - shared if measure.is_jaccard else places
                 if _counts(measure, shared, union):
                     offer(search, needle, unit, shared / union)
