@@ -10,13 +10,21 @@ from mi_kh_tulu.text.fold import fold, is_sentence_end, letter_counts
 from mi_kh_tulu.text.spellings import fold_word, joins
 from mi_kh_tulu.text.texts import Texts
 
-_STEPS = 64, 1
+_STEPS = 64, 8, 1
 """A long text is searched in pieces first, so that only a few of its letters are folded one by one."""
 
 
 @cache
 def _clings(point: int) -> bool:
     return joins(chr(point)) or not fold_word(chr(point))
+
+
+def _which_cling(points: Array) -> Array:
+    clings = np.zeros(points.max() + 1, np.bool_)
+    clings[points] = True
+    seen = np.flatnonzero(clings)
+    clings[seen] = list(map(_clings, seen.tolist()))
+    return np.asarray(clings[points])
 
 
 def spans_before_folding(strings: Sequence[str], rows: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -51,8 +59,7 @@ def _narrowed(spans: Texts, letters: Array, step: int) -> tuple[Texts, Array]:
     counts = np.maximum(-(-(lasts - firsts) // step), 1)
     steps, piece_owners = ranges(np.zeros_like(counts), counts), np.repeat(np.arange(len(firsts)), counts)
     cuts = firsts[piece_owners] + step * steps
-    points, which = np.unique(spans.points[cuts], return_inverse=True)
-    is_cut = (steps == 0) | ~np.array(list(map(_clings, points.tolist())))[which]
+    is_cut = (steps == 0) | ~_which_cling(spans.points[cuts])
     cuts, piece_owners = cuts[is_cut], piece_owners[is_cut]
     pieces = Texts(spans.points, cuts, np.minimum(np.append(cuts[1:], lasts[-1]), lasts[piece_owners]))
     before = offsets_of(letter_counts(fold(pieces.compacted()).texts))
