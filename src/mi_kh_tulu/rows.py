@@ -108,9 +108,9 @@ def pieces(strings: pa.Array) -> list[pa.Array]:
 
 def _spans(byte_offsets: Array) -> Iterator[slice]:
     sizes = (byte_offsets - byte_offsets[0] + _BYTES_PER_ROW * np.arange(len(byte_offsets)))[:-1]
-    # Even pieces, which may be a little larger: a small remainder would cost a scan of its own.
+    # Even pieces, which may be half as large again: every scan has a fixed cost.
     total = int(sizes[-1]) + 1 if len(sizes) else 0
-    count = (total + BATCH_BYTES * 7 // 8) // BATCH_BYTES
+    count = round(total / BATCH_BYTES)
     cuts = np.flatnonzero(np.diff(sizes * count // max(total, 1), prepend=-1)).tolist()
     return (slice(start, end) for start, end in pairwise([*cuts, len(sizes)]))
 

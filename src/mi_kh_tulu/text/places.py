@@ -12,6 +12,7 @@ from mi_kh_tulu.text.texts import Texts
 
 _STEPS = 64, 8, 1
 """A long text is searched in pieces first, so that only a few of its letters are folded one by one."""
+_WORTH_A_STEP = 1 << 13
 
 
 @cache
@@ -37,7 +38,8 @@ def spans_before_folding(strings: Sequence[str], rows: Array, starts: Array, end
     # The first and the last letter of each span, as the number of letters before it.
     around, letters = texts.take(np.tile(rows, 2)), np.append(before, through - 1)
     for step in _STEPS:
-        around, letters = _narrowed(around, letters, step)
+        if step == 1 or around.lengths.sum() > _WORTH_A_STEP:
+            around, letters = _narrowed(around, letters, step)
     starts, ends = around.starts[: len(rows)] - texts.starts[rows], around.ends[len(rows) :] - texts.starts[rows]
     for span, (row, end) in enumerate(zip(rows.tolist(), ends.tolist(), strict=True)):
         while end < len(strings[row]) and is_sentence_end(strings[row][end]):

@@ -94,19 +94,26 @@ class Texts:
         """The same rows, empty where `wanted` is false."""
         return self.within(self.starts, np.where(wanted, self.ends, self.starts))
 
-    def extended(self, others: "Texts") -> "Texts":
-        """With more rows, written behind the last of these. No other texts may be using that part of the points."""
+    def _beside(self, others: "Texts") -> tuple["Texts", "Texts"]:
+        """Both in one array: if there is room, this one, of which no other texts may be using the rest."""
         used, offsets = int(self.ends.max(initial=0)), offsets_of(others.lengths)
         if used + offsets[-1] > len(self.points):
-            return Texts.concat([self, others])
+            both = Texts.concat([self, others])
+            return both.take(np.arange(len(self))), both.take(np.arange(len(self), len(both)))
         _gather(others.parts, self.points[used:])
-        return Texts(self.points, np.append(self.starts, offsets[:-1] + used), np.append(self.ends, offsets[1:] + used))
+        return self, Texts(self.points, offsets[:-1] + used, offsets[1:] + used)
+
+    def extended(self, others: "Texts") -> "Texts":
+        """With more rows. The points behind the last of these must be this object's own."""
+        old, new = self._beside(others)
+        return Texts(old.points, np.append(old.starts, new.starts), np.append(old.ends, new.ends))
 
     def replace(self, rows: Array, others: "Texts") -> "Texts":
         """With other text in these rows. As for `extended`, the points must be this object's own."""
-        chosen = np.arange(len(self))
-        chosen[rows] = np.arange(len(self), len(self) + len(others))
-        return self.extended(others).take(chosen)
+        old, new = self._beside(others)
+        starts, ends = old.starts.copy(), old.ends.copy()
+        starts[rows], ends[rows] = new.starts, new.ends
+        return Texts(old.points, starts, ends)
 
     def compacted(self) -> "Texts":
         """The same strings in an array of their own, so that the rest of the points can be freed."""

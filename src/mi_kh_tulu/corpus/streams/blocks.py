@@ -56,7 +56,7 @@ def _ending_in_lf(parts: Iterable[bytes], longest_line: int) -> Iterator[bytes]:
     waiting: list[bytes | memoryview] = []
     for part in parts:
         if end := part.rfind(b"\n") + 1:
-            yield b"".join([*waiting, memoryview(part)[:end]])
+            yield b"".join([*waiting, memoryview(part)[:end]]) if any(waiting) or end < len(part) else part
             waiting = []
         waiting.append(part[end:])
         if sum(map(len, waiting)) > longest_line:

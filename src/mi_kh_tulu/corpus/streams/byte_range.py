@@ -22,16 +22,16 @@ class ByteRange(InputFile):
         self._whole, self.start, self._end, self._can_cut = file, start, end, can_cut
         self.has_bom = file.has_bom and start == 0
 
-    def _cut_after(self, stream: IO[bytes], offset: int) -> int:
+    def _cut_after(self, stream: IO[bytes], offset: int, can_cut: CanCut | None) -> int:
         if offset in (0, self.size):
             return offset
         stream.seek(offset)
         lines = io.BufferedReader(cast(Any, stream), HEAD_BYTES)
         offset += len(lines.readline())
-        if self._can_cut:
+        if can_cut:
             for line, following in pairwise(lines):
                 offset += len(line)
-                if self._can_cut(line, following):
+                if can_cut(line, following):
                     break
             else:
                 offset = self.size
@@ -40,11 +40,13 @@ class ByteRange(InputFile):
 
     def _between(self, start: int, end: int) -> Iterator[bytes]:
         with self.reading(), self.open() as stream:
-            start, end = self._cut_after(stream, start), self._cut_after(stream, end)
-            stream.seek(start)
-            step = (end - start) // max(round((end - start) / BATCH_BYTES), 1) + 1  # No small remainder.
+            start, end = (self._cut_after(stream, offset, self._can_cut) for offset in (start, end))
+            step = (end - start) // ((end - start) * 8 // (9 * BATCH_BYTES) + 1) + 1  # No small remainder.
             while start < end:
-                part = stream.read(min(step, end - start))
+                # Whole lines need not be copied again.
+                stop = self._cut_after(stream, start + step, None) if start + step < end else end
+                stream.seek(start)
+                part = stream.read(min(stop - start, 2 * step))
                 if not part:
                     raise EOFError("it became shorter while it was read")
                 yield part.removeprefix(codecs.BOM_UTF8) if start == 0 else part

@@ -24,7 +24,7 @@ class Hits(NamedTuple):
 
     @classmethod
     def at(cls, ids: Array, scores: Array, readings: Array, starts: Array, ends: Array) -> Self:
-        return cls(ids, scores, np.stack([readings, starts, ends], axis=1))
+        return cls(ids, scores, np.array([readings, starts, ends]).T)
 
     @property
     def readings(self) -> Array:

@@ -52,6 +52,8 @@ class Overlaps(NamedTuple):
     """Needle and reach: the most places that can be covered if this is its rarest member in the unit."""
     posting_offsets: Array
     """By member + 1, so that `ABSENT` has a list too, which is empty."""
+    most_unknown: int
+    """With more unknown words than this, a unit is too large for any needle."""
 
     @classmethod
     def of(cls, members: Members, count: int, measure: Measure, sought: Array) -> Self:
@@ -62,16 +64,15 @@ class Overlaps(NamedTuple):
         postings = np.empty((listed, 2), np.int32)
         for column in range(2):
             postings[:, column] = filed[column, order]
-        return cls(members, measure, postings, offsets)
+        most_unknown = int(longest) * measure.denominator // measure.numerator if measure.is_jaccard else 0
+        return cls(members, measure, postings, offsets, most_unknown)
 
     def search(self, units: Members, words: Texts, search: Search, signatures: Signatures = _UNSIGNED) -> None:
         """`words` are the units' own. Only Jaccard reads them, and has signatures."""
-        largest, count = np.diff(self.members.offsets).max(initial=0), len(self.posting_offsets)
-        # With more unknown words than this, a unit is too large for any needle.
-        room = largest * self.measure.denominator // self.measure.numerator + 1 if self.measure.is_jaccard else 0
         work = _Work(
-            np.full(count, -1, np.int32), np.full(len(self.members.offsets), -1, np.int32),
-            self.posting_offsets[1:], scratch(len(units.ids) + 1, np.int32), scratch(room, np.int64), signatures,
+            np.full(len(self.posting_offsets), -1, np.int32), np.full(len(self.members.offsets), -1, np.int32),
+            self.posting_offsets[1:], scratch(len(units.ids) + 1, np.int32), scratch(self.most_unknown + 1, np.int64),
+            signatures,
         )  # fmt: skip
         # Threads share the lists. Shrinking them takes a copy, which is made once it would have paid for itself.
         unit = _search(self, units, 0, len(self.postings) // _COPIED_IN_A_STEP + 1, words.parts, search, work)
@@ -166,7 +167,7 @@ def _search(
     index: Overlaps, units: Members, first_unit: int, patience: int, words: Parts, search: Search, work: _Work
 ) -> int:
     """Returns the unit before which it had met `patience` entries that could be dropped. `_SHRINK` drops them."""
-    members, measure, postings, posting_starts = index
+    members, measure, postings, posting_starts, _ = index
     held, visited, posting_ends, listed, unknown, signatures = work
     for unit in range(first_unit, len(units.offsets) - 1):
         if not patience:
