@@ -111,14 +111,13 @@ def fill(tile: Tile, sketch: Array, order: Sorted, first: int) -> None:
     holders, heights, counts = tile
     _count(sketch, order, first, counts)
     for bucket in range(BUCKETS):
-        height = 0
-        for level in range(_MOST):
-            anyone = 0
+        height = np.uint8(0)
+        for lane in range(BYTES):
             for word in range(WORDS):
-                lanes = bytes_within(counts, (word * BUCKETS + bucket) * BYTES, level + 1, _MOST)
-                holders[unsigned(level * STRIDE + bucket), word], anyone = lanes, anyone | lanes
-            height += anyone != 0
-            if not anyone and level + 1 >= heights[bucket]:
-                break
+                height = max(height, counts[unsigned((word * BUCKETS + bucket) * BYTES + lane)])
+        for level in range(max(height, heights[bucket])):
+            for word in range(WORDS):
+                lanes = ~bytes_within(counts, (word * BUCKETS + bucket) * BYTES, 0, level)
+                holders[unsigned(level * STRIDE + bucket), word] = lanes
         heights[bucket] = height
     counts[:] = 0
