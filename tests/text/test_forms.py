@@ -1,3 +1,4 @@
+import random
 import re
 from itertools import pairwise, product
 
@@ -166,6 +167,16 @@ def assert_as_defined(texts):
 def test_repairs_and_spaces_are_seen_at_any_place_in_a_vector(piece):
     """The last bytes of ठ, म and Р are those of a space and a full stop."""
     assert_as_defined([f"{'x' * length} {piece}{end}" for length in range(140) for end in ("", " m")])
+
+
+def test_a_spacing_accent_does_not_repeat_the_start_of_a_hard_word():
+    assert form("folded", "café´½", "a´\u064e") == ["cafe1⁄2", "a\u064e\u0301"]
+
+
+@pytest.mark.parametrize("letters", ["कनअाेो़्ं ", "ಕಒೋ್ಾ ", "اوہکیٮؠَِّٕ۪ٔٚ ", "aé´¨ \u0301\u0323"])
+def test_marks_agree_with_the_plain_definitions_at_any_place_in_a_vector(letters):
+    rng = random.Random(letters)
+    assert_as_defined(["".join(rng.choices(letters, k=rng.randint(8, 30))) for _ in range(300)])
 
 
 @settings(max_examples=400)

@@ -12,21 +12,20 @@ import numpy as np
 import unicodedata2
 
 from mi_kh_tulu.arrays import Array, kernel, scratch, signed, unsigned
+from mi_kh_tulu.text.lexicon import Lexicon
 from mi_kh_tulu.text.texts import SPACE, Parts, Texts
 from mi_kh_tulu.vectors import CHUNK, look_up_chunk, lowest_bit, points_within
 
 # A table entry is the character to write, or one of these.
-UNKNOWN, HARD, DROP, INDEPENDENT = range(4)
+UNKNOWN, HARD, DROP = range(3)
 ATTACHES = 1 << 24  # Added to the entry of a character whose result may depend on the one before it.
-PLACEHOLDER = 0
 IDEOGRAPHS = slice(0x4E00, 0xA000)
 """No form changes them, and they are too many to learn one by one."""
-_MARKS_ARE_COMMON_FROM = 0x600  # From there on, a whole chunk is rarely plain.
 _MOST_ASKED = 1 << 17
 _POINTS_PER_HARD_WORD = 16  # A first guess at the room that they need.
 
-# Entries for pairs follow those for characters. They cover marks below U+2000, after their own block of 128.
-PAIRS, PAIRED_BELOW, BLOCK = 0x110000, 0x2000, 128
+# Entries for pairs follow those for characters. They cover marks below U+2000, after a block as large as Arabic's.
+PAIRS, PAIRED_BELOW, BLOCK = 0x110000, 0x2000, 256
 TABLE_SIZE = PAIRS + PAIRED_BELOW * BLOCK
 
 
@@ -85,8 +84,9 @@ class WordMap:
                 room = count
         if not count:
             return result
-        words = Texts(texts.points, word_starts, word_ends).to_strings()
-        filled = _filled(result.take(rows), Texts.from_strings(list(map(self._function, words))))
+        words = Lexicon(Texts(texts.points, word_starts, word_ends))
+        mapped = Texts.from_strings(list(map(self._function, words.entries.to_strings())))
+        filled = _filled(result.take(rows), mapped.take(words.ids))
         return filled if len(rows) == len(texts) else result.replace(rows, filled)
 
     def _learn(self, asked: Array) -> None:
@@ -107,11 +107,13 @@ class WordMap:
         first, second = self._function(before), self._function(mark)
         # Past a dropped character or another combining mark, a mark can reach further back than a pair shows.
         reaches_further = not first or (unicodedata2.combining(before) and unicodedata2.combining(mark))
-        return HARD if reaches_further or self._function(before + mark) != first + second else INDEPENDENT
+        # A spacing accent may become a space, but does not end the word that the function sees.
+        is_hard = reaches_further or second == " " or self._function(before + mark) != first + second
+        return HARD if is_hard else int(self._table[point]) - ATTACHES
 
 
 def _filled(texts: Texts, words: Texts) -> Texts:
-    points = scratch(texts.lengths.sum() + len(words.points) + 1, np.uint32)
+    points = scratch(texts.lengths.sum() + words.lengths.sum() + 1, np.uint32)
     result = Texts(points, np.empty(len(texts), np.int64), np.empty(len(texts), np.int64))
     _fill(texts.parts, words.parts, result.parts)
     return result
@@ -125,13 +127,25 @@ def _write(point: int, out: Array, written: int, last: int) -> int:
 
 
 @kernel
+def _slot_of_mark(text: Array, at: int) -> int:
+    """That of its pair with the character before it, if there is one, or else its own."""
+    point, before = signed(text[unsigned(at)]), signed(text[unsigned(at - 1)]) if at else 0
+    return PAIRS + point * BLOCK + before % BLOCK if point < PAIRED_BELOW and before ^ point < BLOCK else point
+
+
+@kernel
 def _translate_plain(text: Array, at: int, table: Array, out: Array, written: int, last: int) -> tuple[int, int, int]:
-    """Go on for as long as each character needs only its own entry."""
-    while at + CHUNK <= len(text) and text[unsigned(at)] < _MARKS_ARE_COMMON_FROM:
+    """Go on for as long as the table has one character for each."""
+    while at + CHUNK <= len(text):
         look_up_chunk(table, text, out, at, written)
         spaces = points_within(out, written, CHUNK, SPACE, SPACE)
-        plain = points_within(out, written, CHUNK, SPACE, ATTACHES - 1)
-        stops = plain ^ 0xFF | spaces & (spaces << 1 | (last == SPACE))
+        stops = points_within(out, written, CHUNK, SPACE, ATTACHES - 1) ^ 0xFF
+        marks = points_within(out, written, CHUNK, ATTACHES, 2 * ATTACHES) if stops else 0
+        while marks:
+            place, marks = lowest_bit(marks), marks & marks - 1
+            out[unsigned(written + place)] = entry = table[unsigned(_slot_of_mark(text, at + place))]
+            stops ^= ((entry > SPACE) & (entry < ATTACHES)) << place
+        stops |= spaces & (spaces << 1 | (last == SPACE))
         count = lowest_bit(stops) if stops else CHUNK
         last = signed(out[unsigned(written + count - 1)]) if count else last
         if not stops:
@@ -141,10 +155,10 @@ def _translate_plain(text: Array, at: int, table: Array, out: Array, written: in
         else:
             return at + count, written + count, last
     while at < len(text):
-        entry = signed(table[unsigned(text[unsigned(at)])])
+        entry = table[unsigned(text[unsigned(at)])]
         if not SPACE <= entry < ATTACHES:
             break
-        at, written, last = at + 1, _write(entry, out, written, last), entry
+        at, written, last = at + 1, _write(entry, out, written, last), signed(entry)
     return at, written, last
 
 
@@ -157,7 +171,7 @@ def _ask(asked: Array, count: int, entry: int) -> int:
 
 @kernel
 def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Parts, asked: Array) -> tuple[int, int]:
-    """Rewrite `rows` with a placeholder for each hard word. Entries that the table lacks are listed in `asked`."""
+    """Rewrite `rows` with `HARD` for each hard word. Entries that the table lacks are listed in `asked`."""
     points, starts, ends = texts
     count = unknown = 0
     for row in rows:
@@ -168,21 +182,12 @@ def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Par
             at, written, last = _translate_plain(text, at, table, out, written, last)
             if at == len(text):
                 break
-            point = signed(text[unsigned(at)])
-            entry = signed(table[unsigned(point)])
-            at += 1
-            slot = point
-            if entry >= ATTACHES:
-                before = signed(text[unsigned(at - 2)]) if at > 1 else 0
-                if point < PAIRED_BELOW and before ^ point < BLOCK:
-                    slot = PAIRS + point * BLOCK + (before & BLOCK - 1)
-                    pair = signed(table[unsigned(slot)])
-                    entry = entry - ATTACHES if pair == INDEPENDENT else pair
-                else:
-                    entry = HARD
+            slot = signed(text[unsigned(at)])
+            slot = _slot_of_mark(text, at) if table[unsigned(slot)] >= ATTACHES else slot
+            entry, at = signed(table[unsigned(slot)]), at + 1
             if entry == DROP:
                 continue
-            if entry < SPACE:
+            if not SPACE <= entry < ATTACHES:
                 if entry == UNKNOWN:
                     unknown = _ask(asked, unknown, slot)
                 start = at - 1
@@ -196,7 +201,7 @@ def _translate(texts: Parts, rows: Array, table: Array, result: Parts, hard: Par
                     written -= 1
                 if count < len(hard[0]):
                     hard[0][count], hard[1][count], hard[2][count] = row, starts[row] + start, starts[row] + at
-                count, word_end, entry = count + 1, at, PLACEHOLDER
+                count, word_end, entry = count + 1, at, HARD
             written, last = _write(entry, out, written, last), entry
         result[2][row] = starts[row] + written - (written > 0 and last == SPACE)
     return count, unknown
@@ -210,7 +215,7 @@ def _fill(texts: Parts, words: Parts, result: Parts) -> None:
     for row in range(len(starts)):
         result[1][row], last = written, SPACE
         for point in points[starts[row] : ends[row]]:
-            if point != PLACEHOLDER:
+            if point != HARD:
                 written, last = _write(point, out, written, last), point
                 continue
             for letter in words[0][words[1][word] : words[2][word]]:
