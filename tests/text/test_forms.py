@@ -173,6 +173,10 @@ def test_a_spacing_accent_does_not_repeat_the_start_of_a_hard_word():
     assert form("folded", "café´½", "a´\u064e") == ["cafe1⁄2", "a\u064e\u0301"]
 
 
+def test_a_mark_on_a_tatweel_joins_the_letter_before_it():
+    assert_as_defined(["\u00ce\ufe71"])
+
+
 @pytest.mark.parametrize("letters", ["कनअाेो़्ं ", "ಕಒೋ್ಾ ", "اوہکیٮؠَِّٕ۪ٔٚ ", "aé´¨ \u0301\u0323"])
 def test_marks_agree_with_the_plain_definitions_at_any_place_in_a_vector(letters):
     rng = random.Random(letters)

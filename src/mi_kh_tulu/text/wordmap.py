@@ -39,7 +39,7 @@ _COMPOSING = {
 
 def attaches(character: str) -> bool:
     """Whether normalisation can join this character to the one before it, or move it."""
-    first = unicodedata2.normalize("NFKD", character).lstrip(" ")[:1] or " "
+    first = unicodedata2.normalize("NFKD", character).lstrip(" \u0640")[:1] or " "  # A mark's carriers.
     is_rare_sign = first > "\uffff" and (unicodedata2.category(first)[0] == "M" or first == "\U00016d67")
     is_jamo = "\u1160" <= first <= "\u11ff"
     return bool(unicodedata2.combining(first)) or first in _COMPOSING or is_rare_sign or is_jamo
