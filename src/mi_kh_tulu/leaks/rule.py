@@ -52,11 +52,12 @@ class Rule:
             return None
         goal = Goal(self.owners.least(floors, 1.0), _NOT_SETTLED, self._own)
         hits = self.matcher.match(reference, goal)
-        hits = hits.take(np.flatnonzero(hits.scores > goal.floors[hits.ids]))
+        is_better = hits.scores > goal.floors[hits.ids]
         if len(self._own) and reference.batch.groups is not None:
-            hits = hits.take(self._own[hits.ids] != reference.batch.groups[reference.rows[hits.readings]])
-        if not len(hits.ids):
+            is_better &= self._own[hits.ids] != reference.batch.groups[reference.rows[hits.readings]]
+        if not is_better.any():
             return None
+        hits = hits.take(np.flatnonzero(is_better))
         hits = hits.take(_firsts(hits.ids, -hits.scores, hits.readings))
         owners, which = self.owners.of(hits.ids)
         better = hits.scores[which] > floors[owners]

@@ -68,13 +68,11 @@ class JaccardMatcher(Matcher):
         work, may_match = scratch(2 * len(units.texts), np.int64).reshape(-1, 2), np.zeros(len(units.texts), np.bool_)
         _screen(hashes, self._screen, work, scratch(len(hashes.ids) + 1, np.int64), may_match)
         left = np.flatnonzero(may_match)
-        if not len(left):
-            return search.hits(units)
-        counts = np.zeros(len(may_match), np.int64)
-        counts[left] = hashes.offsets[left + 1] - hashes.offsets[left]
-        words = units.words.words.take(ranges(hashes.offsets[left], counts[left]))
-        held = Members(self._vocabulary.lexicon.find(words), offsets_of(counts))
-        self._overlaps.search(held, words, search, Signatures(self._signatures, work))
+        if len(left):
+            counts = hashes.offsets[left + 1] - hashes.offsets[left]
+            words = units.words.words.take(ranges(hashes.offsets[left], counts))
+            held = Members(self._vocabulary.lexicon.find(words), offsets_of(counts))
+            self._overlaps.search(left, held, words, search, Signatures(self._signatures, work))
         return search.hits(units)
 
 

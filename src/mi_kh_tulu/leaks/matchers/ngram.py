@@ -28,7 +28,8 @@ class NgramMatcher(Matcher):
     def match(self, reference: Reference, goal: Goal) -> Hits:
         units = reference.units(self.twins)
         search = Search.of(goal, reference, units)
-        self._overlaps.search(self.runs.find(reference, units)[0], units.words.words, search)
+        held = self.runs.find(reference, units)[0]
+        self._overlaps.search(np.arange(len(units.texts)), held, units.words.words, search)
         return search.hits(units)
 
     def held(self, reference: Reference) -> tuple[Array, Array]:

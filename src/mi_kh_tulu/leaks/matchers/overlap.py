@@ -67,19 +67,21 @@ class Overlaps(NamedTuple):
         most_unknown = int(longest) * measure.denominator // measure.numerator if measure.is_jaccard else 0
         return cls(members, measure, postings, offsets, most_unknown)
 
-    def search(self, units: Members, words: Texts, search: Search, signatures: Signatures = _UNSIGNED) -> None:
-        """`words` are the units' own. Only Jaccard reads them, and has signatures."""
+    def search(
+        self, numbers: Array, units: Members, words: Texts, search: Search, signatures: Signatures = _UNSIGNED
+    ) -> None:
+        """`units` have these `numbers`, and `words` are their own. Only Jaccard reads them, and has signatures."""
         work = _Work(
             np.full(len(self.posting_offsets), -1, np.int32), np.full(len(self.members.offsets), -1, np.int32),
             self.posting_offsets[1:], scratch(len(units.ids) + 1, np.int32), scratch(self.most_unknown + 1, np.int64),
             signatures,
         )  # fmt: skip
         # Threads share the lists. Shrinking them takes a copy, which is made once it would have paid for itself.
-        unit = _search(self, units, 0, len(self.postings) // _COPIED_IN_A_STEP + 1, words.parts, search, work)
-        if unit < len(units.offsets) - 1:
+        done = _search(self, numbers, units, 0, len(self.postings) // _COPIED_IN_A_STEP + 1, words.parts, search, work)
+        if done < len(numbers):
             own = self._replace(postings=self.postings.copy())
             work = work._replace(posting_ends=work.posting_ends.copy())
-            _search(own, units, unit, _SHRINK, words.parts, search, work)
+            _search(own, numbers, units, done, _SHRINK, words.parts, search, work)
 
 
 class _Work(NamedTuple):
@@ -164,15 +166,15 @@ def _covered(members: Array, width: int, held: Array, unit: int) -> int:
 
 @kernel
 def _search(
-    index: Overlaps, units: Members, first_unit: int, patience: int, words: Parts, search: Search, work: _Work
+    index: Overlaps, numbers: Array, units: Members, done: int, patience: int, words: Parts, search: Search, work: _Work
 ) -> int:
-    """Returns the unit before which it had met `patience` entries that could be dropped. `_SHRINK` drops them."""
+    """Returns how many units were done when it had met `patience` entries that could go. `_SHRINK` drops them."""
     members, measure, postings, posting_starts, _ = index
     held, visited, posting_ends, listed, unknown, signatures = work
-    for unit in range(first_unit, len(units.offsets) - 1):
+    for turn in range(done, len(numbers)):
         if not patience:
-            return unit
-        start, stop = units.offsets[unsigned(unit)], units.offsets[unsigned(unit + 1)]
+            return turn
+        unit, start, stop = numbers[unsigned(turn)], units.offsets[unsigned(turn)], units.offsets[unsigned(turn + 1)]
         if start == stop or is_settled(search, unit):
             continue
         ids = units.ids[start:stop]
@@ -213,4 +215,4 @@ def _search(
                         break
             if is_settled(search, unit):
                 break
-    return len(units.offsets) - 1
+    return len(numbers)

@@ -26,7 +26,7 @@ class PassageMatcher(Matcher):
         units = reference.units(self.twins)
         search, (held, first_words) = Search.of(goal, reference, units), self._runs.find(reference, units)
         words = units.words.words
-        self._overlaps.search(held, words, search)
+        self._overlaps.search(np.arange(len(units.texts)), held, words, search)
         needles, found, scores = search.found()
         spans, marks = np.zeros((len(found), 2), np.int64), np.zeros(len(self._runs.lexicon) + 1, np.bool_)
         _densest(needles, found, self._runs.members, held, first_words, marks, spans)

@@ -36,7 +36,7 @@ class Sorted(NamedTuple):
     def of(cls, texts: Texts, wanted: Array, shortest: int, longest: int) -> Self:
         """Those that are wanted and within these lengths."""
         order = [scratch(len(texts), np.int64) for _ in range(3)]
-        longest = min(longest, texts.lengths.max(initial=0))
+        longest = min(longest, len(texts.points))
         count = _sort(texts.parts, wanted, shortest, np.zeros(longest + 2, np.int64), cls(*order))
         return cls(*(column[:count] for column in order))
 
