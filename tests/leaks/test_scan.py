@@ -330,6 +330,20 @@ def test_a_long_text_is_compared_whole_unless_its_beginning_rules_that_out(train
     }
 
 
+@pytest.mark.parametrize("size", [254, 255, 256, 320, 700])
+def test_needles_of_more_words_than_a_byte_counts(size):
+    words, cut = [f"w{number}" for number in range(size)], size // 5
+    test, other = [(" ".join(words), "")], [f"x{number}" for number in range(size)]
+    for order in (slice(None, None, -1), slice(None)):  # Reversed for Jaccard, and in a longer text for a passage.
+        more = [] if order.step else other
+        kept = words[cut + 1 :], words[cut:], words[: 5 - cut], words[9:]
+        train = [(" ".join(some[order] + more), "") for some in kept]
+        leak = "jaccard_leak" if order.step else "passage_src_leak"
+        assert found(test, train[:1], Policy()) == {}
+        assert found(test, train[:2], Policy()) == {0: (leak, (size - cut) / size, 1)}
+        assert found(test, train, Policy(), 1) == {0: (leak, (size - 9) / size, 3)}
+
+
 def test_repeated_rows_among_many_candidates():
     letters = "abcdefghijklmnopqrstuvwxyz"
     test = [(f"{letters}{number:03}", "") for number in range(300)]

@@ -19,6 +19,7 @@ FRACTION = 3
 _PLANES = 40
 _LOW_PLANES = 3
 _STEP = 1 << _LOW_PLANES
+_FEWEST_KEPT = 32
 
 
 class Features(NamedTuple):
@@ -26,26 +27,23 @@ class Features(NamedTuple):
 
     needles: Array
     lengths: Array
-    starts: Array
-    ends: Array
     features: Array
+    offsets: Array
 
     @classmethod
     def of(cls, texts: Packed, needles: Array, share: float) -> Self:
         """`share` is the part of its features that each keeps."""
         needles = needles[np.argsort(texts.lengths[needles], kind="stable")].astype(np.int32)
         lengths, tile = texts.lengths[needles], Tile.of_this_thread()
-        offsets = offsets_of(np.minimum(lengths, (lengths * share).astype(np.int32) + _STEP) + _STEP - 1 & -_STEP)
+        kept = np.minimum(lengths, np.maximum(lengths * share, _FEWEST_KEPT)).astype(np.int32)
+        offsets = offsets_of(kept + _STEP - 1 & -_STEP)
         features = np.full(offsets[-1], FILLER, np.uint16)
         for first in range(0, len(needles), LANES):  # Rarity is judged among needles of a like length.
             some, own = texts.take(needles[first : first + LANES]), offsets[first : first + LANES + 1]
             keys = np.empty(len(tile.holders), np.int64)
             keys = keys[: _weigh(tile, some.sketch, Sorted(np.arange(len(some)), some.starts, some.lengths), keys)]
             _deal(tile.holders, np.sort(keys), own[:-1].copy(), own[1:], features)
-        return cls(needles, lengths, offsets[:-1], offsets[1:], features)
-
-    def take(self, which: Array) -> "Features":
-        return Features(self.needles[which], self.lengths[which], self.starts[which], self.ends[which], self.features)
+        return cls(needles, lengths, features, offsets)
 
 
 class Budgets(NamedTuple):

@@ -38,7 +38,7 @@ class _Screen(NamedTuple):
 
     @classmethod
     def of(cls, overlaps: Overlaps, hashes: Array, signatures: Array) -> Self:
-        (numerator, denominator, *_), needles = overlaps.measure, overlaps.postings[:, 0]
+        (numerator, denominator, *_), needles = overlaps.measure, overlaps.postings
         counts = np.diff(overlaps.posting_offsets)[1:]
         lists, listed = int(np.count_nonzero(counts)), np.repeat(hashes, counts)
         asked = np.minimum(-(-np.diff(overlaps.members.offsets) * numerator // denominator), _MANY).astype(np.uint8)

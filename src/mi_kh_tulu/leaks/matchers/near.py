@@ -27,7 +27,7 @@ from mi_kh_tulu.vectors import AHEAD, lowest_bit, prefetch
 PAIRS_IN_A_ROUND = 1 << 13
 _PAIRS_FOR_A_NEEDLE = 8
 """From one tile, before they are scored."""
-_KEPT_FEATURES = 3.0
+_KEPT_FEATURES = 3
 """For each one that a unit may lack."""
 _SLACK = 1e-7
 """Far above the rounding error of a score times a length, and far below the step between two such products."""
@@ -36,6 +36,7 @@ _SLACK = 1e-7
 class _Index(NamedTuple):
     codes: Parts
     alphabet: Alphabet
+    features: Features
     threshold: float
 
 
@@ -45,8 +46,8 @@ class _Queue(NamedTuple):
     points: Array
     sketch: Array
     order: Sorted
-    seekers: Features
-    """The needles that may still do better."""
+    seekers: Array
+    """The ranks, by length, of the needles that may still do better."""
     firsts: Array
     ends: Array
     """For each tile, the seekers that it has yet to meet."""
@@ -74,8 +75,8 @@ class NearMatcher(Matcher):
         self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
         self._texts, (numerator, denominator) = needles.spelled[twins[0].form].texts, self._ratio
         kept = _KEPT_FEATURES * (1 - numerator / (2 * denominator - numerator))
-        self._features = Features.of(self._texts, np.flatnonzero(np.diff(self.owners.offsets)), kept)
-        self._index = _Index(self._texts.codes, self._texts.alphabet, numerator / denominator)
+        features = Features.of(self._texts, np.flatnonzero(np.diff(self.owners.offsets)), kept)
+        self._index = _Index(self._texts.codes, self._texts.alphabet, features, numerator / denominator)
 
     def _range(self, shortest: Any, longest: Any) -> tuple[Any, Any]:
         """The least and greatest length of the texts that could be near one of such a length."""
@@ -94,18 +95,16 @@ class NearMatcher(Matcher):
 
     def _search(self, texts: Texts, wanted: Array, search: Search, *, first_only: bool) -> Array:
         """Returns which units had candidates."""
-        seekers = self._features
-        if not search.for_reference:
-            seekers = seekers.take(np.flatnonzero(search.scores[seekers.needles] < 1))
-        lengths = seekers.lengths
+        by_length = self._index.features.needles
+        may_improve = np.ones(len(by_length), np.bool_) if search.for_reference else (search.scores < 1)[by_length]
+        seekers = np.arange(len(by_length), dtype=np.int32)[may_improve]
+        lengths = self._index.features.lengths[may_improve]
         order = Sorted.of(texts, wanted, *self._range(int(lengths[0]), int(lengths[-1])))
         lasts = np.append(order.lengths[LANES - 1 : -1 : LANES], order.lengths[-1:])
         shortest, longest = self._range(order.lengths[::LANES], lasts)
         spans = lengths.searchsorted(shortest), lengths.searchsorted(longest, "right")
         had_candidates, resting, copies = np.zeros(len(texts), np.bool_), np.zeros(len(order.rows), np.bool_), None
-        queue = _Queue(
-            texts.points, texts.sketch, order, seekers, *spans, np.zeros(len(lengths), np.int64), resting, first_only
-        )
+        queue = _Queue(texts.points, texts.sketch, order, seekers, *spans, np.zeros_like(seekers), resting, first_only)
         for needles, places in self._rounds(queue, search):
             self._confirm(needles, order.rows[places], texts, search)
             had_candidates[order.rows[places]] = True
@@ -121,7 +120,7 @@ class NearMatcher(Matcher):
     def _rounds(self, queue: _Queue, search: Search) -> Iterator[tuple[Array, Array]]:
         work = _Work(
             Tile.of_this_thread(), Budgets.empty(), np.zeros((2, WORDS), np.uint64),
-            Pattern.with_room(queue.seekers.lengths[-1]),
+            Pattern.with_room(self._index.features.lengths[-1]),
             scratch(PAIRS_IN_A_ROUND + LANES, np.int64), scratch(PAIRS_IN_A_ROUND + LANES, np.int64),
         )  # fmt: skip
         while count := _candidates(self._index, queue, search, work):
@@ -180,30 +179,29 @@ def _prepare(index: _Index, queue: _Queue, first: int, search: Search, work: _Wo
 @kernel
 def _candidates(index: _Index, queue: _Queue, search: Search, work: _Work) -> int:
     """List the next pairs that might be worth recording, and return their number. It is 0 only at the end."""
-    count, (needles, lengths, starts, ends, features) = 0, queue.seekers
+    count, (needles, lengths, features, offsets) = 0, index.features
     for tile in range(len(queue.firsts)):
         if queue.firsts[tile] == queue.ends[tile]:
             continue
         first, unfinished = tile * LANES, queue.ends[tile]
         earliest, bits = _prepare(index, queue, first, search, work), set_handicaps(work.budgets)
-        for rank in range(queue.firsts[tile], queue.ends[tile] if any_lane(load(work.lanes, 0)) else 0):
-            at, needle = unsigned(rank), needles[unsigned(rank)]
-            prefetch(search.scores, needles[unsigned(min(rank + AHEAD, len(needles) - 1))])
+        for seeker in range(queue.firsts[tile], queue.ends[tile] if any_lane(load(work.lanes, 0)) else 0):
+            at, ahead = unsigned(queue.seekers[unsigned(seeker)]), min(seeker + AHEAD, len(queue.seekers) - 1)
+            needle = needles[at]
+            prefetch(search.scores, needles[unsigned(queue.seekers[unsigned(ahead)])])
             floor = 0.0 if search.for_reference else search.scores[unsigned(needle)]
             may_tie = floor > 0 and wins_tie(search, needle, earliest)
             too_few = _too_few(lengths[at] + queue.order.lengths[first], index.threshold, floor, may_tie)
             allowance = (lengths[at] << FRACTION) - 1 - int(too_few * (1 << FRACTION))  # For the shortest unit.
-            if allowance < 0 or queue.met[at] >= first + LANES:
+            if allowance < 0 or queue.met[unsigned(seeker)] >= first + LANES:
                 continue
-            left = within_budget(
-                work.tile.holders, features, starts[at], ends[at], allowance, bits, work.budgets,
-                load(work.lanes, 0),
-            )  # fmt: skip
+            start, end, left = offsets[at], offsets[at + unsigned(1)], load(work.lanes, 0)
+            left = within_budget(work.tile.holders, features, start, end, allowance, bits, work.budgets, left)
             if any_lane(left):
                 store(work.lanes, 1, left)
-                count = _list_pairs(index, rank, queue, first, search, work, count)
-                if queue.met[at] < first + LANES or count >= PAIRS_IN_A_ROUND:
-                    unfinished = min(unfinished, rank)
+                count = _list_pairs(index, seeker, queue, first, search, work, count)
+                if queue.met[unsigned(seeker)] < first + LANES or count >= PAIRS_IN_A_ROUND:
+                    unfinished = min(unfinished, seeker)
                 if count >= PAIRS_IN_A_ROUND:
                     break
         queue.firsts[tile] = unfinished
@@ -213,9 +211,9 @@ def _candidates(index: _Index, queue: _Queue, search: Search, work: _Work) -> in
 
 
 @kernel
-def _list_pairs(index: _Index, rank: int, queue: _Queue, first: int, search: Search, work: _Work, count: int) -> int:
+def _list_pairs(index: _Index, seeker: int, queue: _Queue, first: int, search: Search, work: _Work, count: int) -> int:
     """Of the lanes that are left, those that may share enough in order too."""
-    needle, (codes, records, lengths) = queue.seekers.needles[rank], index.codes
+    needle, (codes, records, lengths) = index.features.needles[queue.seekers[seeker]], index.codes
     own, has_pattern = codes[4 * records[needle] :][: lengths[needle]], False
     # A unit that seeks a match must meet the needles in their order, whatever else its tile holds.
     most = count + (LANES if search.for_reference else _PAIRS_FOR_A_NEEDLE)
@@ -227,10 +225,10 @@ def _list_pairs(index: _Index, rank: int, queue: _Queue, first: int, search: Sea
             text = queue.points[queue.order.starts[place] :][: queue.order.lengths[place]]
             floor, may_tie = to_beat(search, needle, unit), wins_tie(search, needle, unit)
             needed = int(_too_few(len(text) + len(own), index.threshold, floor, may_tie)) + 1
-            if place < queue.met[rank] or needed > min(len(text), len(own)):
+            if place < queue.met[seeker] or needed > min(len(text), len(own)):
                 continue
             if count == most:
-                queue.met[rank] = place
+                queue.met[seeker] = place
                 return count
             if not has_pattern:
                 has_pattern = True
@@ -239,5 +237,5 @@ def _list_pairs(index: _Index, rank: int, queue: _Queue, first: int, search: Sea
                 work.needles[count], work.places[count], queue.resting[place] = needle, place, queue.first_only
                 work.lanes[0, word] ^= bit if queue.first_only else unsigned(0)
                 count += 1
-    queue.met[rank] = first + LANES
+    queue.met[seeker] = first + LANES
     return count

@@ -16,6 +16,8 @@ from mi_kh_tulu.vectors import count_bits
 
 _COPIED_IN_A_STEP = 8
 _SHRINK = -1
+_ALL = 255
+"""A reach is kept in a byte. A larger one is taken for all of the needle."""
 
 
 class Measure(NamedTuple):
@@ -49,7 +51,9 @@ class Overlaps(NamedTuple):
     members: Members
     measure: Measure
     postings: Array
-    """Needle and reach: the most places that can be covered if this is its rarest member in the unit."""
+    """Needles."""
+    reaches: Array
+    """Beside each, the most places that can be covered if this is its rarest member in the unit, or `_ALL`."""
     posting_offsets: Array
     """By member + 1, so that `ABSENT` has a list too, which is empty."""
     most_unknown: int
@@ -61,11 +65,9 @@ class Overlaps(NamedTuple):
         filed, longest = scratch(3 * len(members.ids), np.int32).reshape(3, -1), sizes.max(initial=0) + measure.width
         listed = _file(members, members.uses(count), measure, sought, np.zeros((2, longest), np.int64), filed)
         order, offsets = grouped(filed[2, :listed], count + 1)
-        postings = np.empty((listed, 2), np.int32)
-        for column in range(2):
-            postings[:, column] = filed[column, order]
+        reaches = np.minimum(filed[1, order], _ALL).astype(np.uint8)
         most_unknown = int(longest) * measure.denominator // measure.numerator if measure.is_jaccard else 0
-        return cls(members, measure, postings, offsets, most_unknown)
+        return cls(members, measure, filed[0, order], reaches, offsets, most_unknown)
 
     def search(
         self, numbers: Array, units: Members, words: Texts, search: Search, signatures: Signatures = _UNSIGNED
@@ -79,7 +81,7 @@ class Overlaps(NamedTuple):
         # Threads share the lists. Shrinking them takes a copy, which is made once it would have paid for itself.
         done = _search(self, numbers, units, 0, len(self.postings) // _COPIED_IN_A_STEP + 1, words.parts, search, work)
         if done < len(numbers):
-            own = self._replace(postings=self.postings.copy())
+            own = self._replace(postings=self.postings.copy(), reaches=self.reaches.copy())
             work = work._replace(posting_ends=work.posting_ends.copy())
             _search(own, numbers, units, done, _SHRINK, words.parts, search, work)
 
@@ -169,7 +171,7 @@ def _search(
     index: Overlaps, numbers: Array, units: Members, done: int, patience: int, words: Parts, search: Search, work: _Work
 ) -> int:
     """Returns how many units were done when it had met `patience` entries that could go. `_SHRINK` drops them."""
-    members, measure, postings, posting_starts, _ = index
+    members, measure, postings, reaches, posting_starts, _ = index
     held, visited, posting_ends, listed, unknown, signatures = work
     for turn in range(done, len(numbers)):
         if not patience:
@@ -186,21 +188,23 @@ def _search(
         size, size_is_exact = known, not measure.is_jaccard
         for place in listed[:lists]:
             for entry in range(posting_ends[unsigned(place)] - 1, posting_starts[unsigned(place)] - 1, -1):
-                needle, reach = postings[unsigned(entry), 0], postings[unsigned(entry), 1]
+                needle, reach = postings[unsigned(entry)], signed(reaches[unsigned(entry)])
                 if (
                     measure.is_jaccard
                     and count_bits(signatures.needles[needle] ^ signatures.units[unit, 0]) > signatures.units[unit, 1]
                 ):
                     continue
                 first, end = members.offsets[needle], members.offsets[needle + 1]
-                most, places = min(reach, known) if measure.is_distinct else reach, end - first + measure.width - 1
+                places = end - first + measure.width - 1
+                reach = places if reach == _ALL else reach
+                most = min(reach, known) if measure.is_distinct else reach
                 union = places + size - most if measure.is_jaccard else places
                 if not _counts(measure, most, union):
                     continue
                 if not search.for_reference and reach / places <= search.scores[needle]:
                     if patience == _SHRINK:
                         posting_ends[place] = last = posting_ends[place] - 1
-                        postings[entry, 0], postings[entry, 1] = postings[last, 0], postings[last, 1]
+                        postings[entry], reaches[entry] = postings[last], reaches[last]
                     patience -= patience > 0
                     continue
                 if visited[needle] == unit or most / union <= to_beat(search, needle, unit):
