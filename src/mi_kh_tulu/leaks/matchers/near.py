@@ -27,8 +27,8 @@ from mi_kh_tulu.vectors import AHEAD, lowest_bit, prefetch
 PAIRS_IN_A_ROUND = 1 << 13
 _PAIRS_FOR_A_NEEDLE = 8
 """From one tile, before they are scored."""
-_KEPT_FEATURES = 3
-"""For each one that a unit may lack."""
+_KEPT_FEATURES, _KEPT_BY_MANY, _MANY_NEEDLES = 3, 2.25, 400_000
+"""For each one that a unit may lack. Fewer rule out less, but save a large index much memory."""
 _SLACK = 1e-7
 """Far above the rounding error of a score times a length, and far below the step between two such products."""
 
@@ -74,7 +74,8 @@ class NearMatcher(Matcher):
         super().__init__(needles, twins)
         self.owners, self._ratio = needles.owners(twins), needles.policy.ratio("near")
         self._texts, (numerator, denominator) = needles.spelled[twins[0].form].texts, self._ratio
-        kept = _KEPT_FEATURES * (1 - numerator / (2 * denominator - numerator))
+        may_lack = 1 - numerator / (2 * denominator - numerator)
+        kept = may_lack * (_KEPT_BY_MANY if needles.count > _MANY_NEEDLES else _KEPT_FEATURES)
         features = Features.of(self._texts, np.flatnonzero(np.diff(self.owners.offsets)), kept)
         self._index = _Index(self._texts.codes, self._texts.alphabet, features, numerator / denominator)
 
